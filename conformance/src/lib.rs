@@ -1,0 +1,1 @@
+//! Measures Scoria beside its peers.

@@ -1,0 +1,1 @@
+//! The Scoria device, as a safe Rust API.

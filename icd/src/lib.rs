@@ -1,0 +1,1 @@
+//! Scoria's Vulkan entry points.

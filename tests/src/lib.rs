@@ -1,0 +1,1 @@
+//! Tests that drive Scoria through the Vulkan loader.

@@ -1,0 +1,1 @@
+//! Turns shaders into vector machine code.

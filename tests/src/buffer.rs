@@ -1,0 +1,82 @@
+//! Typed buffers in mapped memory.
+
+use ash::vk;
+use bytemuck::Pod;
+
+use crate::gpu::create;
+use crate::{Binding, Gpu};
+
+/// A buffer of `T` that is good for every use.
+#[derive(Clone, Copy)]
+pub struct Buffer<'g, T> {
+    pub handle: vk::Buffer,
+    gpu: &'g Gpu,
+    mapped: *mut [T],
+}
+
+impl Gpu {
+    pub fn buffer<T: Pod>(&self, contents: &[T]) -> Buffer<'_, T> {
+        let buffer = self.undefined_buffer(contents.len());
+        buffer.write(0, contents);
+        buffer
+    }
+
+    pub fn zeroed<T: Pod>(&self, len: usize) -> Buffer<'_, T> {
+        self.buffer(&vec![T::zeroed(); len])
+    }
+
+    /// A buffer whose memory the host has not touched.
+    pub fn undefined_buffer<T: Pod>(&self, len: usize) -> Buffer<'_, T> {
+        use vk::BufferUsageFlags as Usage;
+        let usage = (Usage::TRANSFER_SRC | Usage::TRANSFER_DST)
+            | (Usage::UNIFORM_TEXEL_BUFFER | Usage::STORAGE_TEXEL_BUFFER)
+            | (Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER)
+            | (Usage::INDEX_BUFFER | Usage::VERTEX_BUFFER | Usage::INDIRECT_BUFFER);
+        let info = vk::BufferCreateInfo::default().size((len * size_of::<T>()) as u64).usage(usage);
+        let handle = create!(self, create_buffer, destroy_buffer, &info);
+        // SAFETY: the buffer is new, and gets a whole allocation that meets its requirements.
+        let start = unsafe {
+            let memory = self.allocate(self.device.get_buffer_memory_requirements(handle)).expect("memory is left");
+            self.device.bind_buffer_memory(handle, memory, 0).unwrap();
+            self.device.map_memory(memory, 0, vk::WHOLE_SIZE, vk::MemoryMapFlags::empty()).unwrap()
+        };
+        Buffer { handle, gpu: self, mapped: std::ptr::slice_from_raw_parts_mut(start.cast(), len) }
+    }
+}
+
+impl<T: Pod> Buffer<'_, T> {
+    pub fn read(&self) -> Vec<T> {
+        self.read_from(0)
+    }
+
+    /// The elements from `first` to the end.
+    pub fn read_from(&self, first: usize) -> Vec<T> {
+        // SAFETY: the mapping lives as long as the `Gpu`, and nothing executes between submissions.
+        (unsafe { &*self.mapped })[first..].to_vec()
+    }
+
+    pub fn write(&self, first: usize, contents: &[T]) {
+        // SAFETY: as in `read_from`, and no other reference to the mapping outlives its call.
+        (unsafe { &mut *self.mapped })[first..][..contents.len()].copy_from_slice(contents);
+    }
+
+    pub fn storage(&self) -> Binding {
+        self.range(vk::DescriptorType::STORAGE_BUFFER, 0, vk::WHOLE_SIZE)
+    }
+
+    pub fn uniform(&self) -> Binding {
+        self.range(vk::DescriptorType::UNIFORM_BUFFER, 0, vk::WHOLE_SIZE)
+    }
+
+    /// A descriptor of `size` bytes from `offset`.
+    pub fn range(&self, kind: vk::DescriptorType, offset: u64, size: u64) -> Binding {
+        Binding::Buffers(kind, vec![vk::DescriptorBufferInfo { buffer: self.handle, offset, range: size }])
+    }
+
+    /// A descriptor of the texels from byte `offset` to the end.
+    pub fn texels(&self, kind: vk::DescriptorType, format: vk::Format, offset: u64) -> Binding {
+        let info =
+            vk::BufferViewCreateInfo::default().buffer(self.handle).format(format).offset(offset).range(vk::WHOLE_SIZE);
+        Binding::Texels(kind, create!(self.gpu, create_buffer_view, destroy_buffer_view, &info))
+    }
+}

@@ -1,0 +1,188 @@
+//! The builder of graphics pipelines.
+
+use ash::vk;
+
+use crate::shader::Source;
+use crate::{Binding, Pass, Pipeline};
+
+/// Writes every channel as it is.
+pub const NO_BLEND: vk::PipelineColorBlendAttachmentState =
+    vk::PipelineColorBlendAttachmentState { blend_enable: vk::FALSE, ..ALPHA_BLEND };
+
+/// Source over destination, with straight alpha.
+pub const ALPHA_BLEND: vk::PipelineColorBlendAttachmentState = vk::PipelineColorBlendAttachmentState {
+    blend_enable: vk::TRUE,
+    src_color_blend_factor: vk::BlendFactor::SRC_ALPHA,
+    dst_color_blend_factor: vk::BlendFactor::ONE_MINUS_SRC_ALPHA,
+    color_blend_op: vk::BlendOp::ADD,
+    src_alpha_blend_factor: vk::BlendFactor::ONE,
+    dst_alpha_blend_factor: vk::BlendFactor::ONE_MINUS_SRC_ALPHA,
+    alpha_blend_op: vk::BlendOp::ADD,
+    color_write_mask: vk::ColorComponentFlags::RGBA,
+};
+
+/// Starts as filled triangles over the whole pass, with no culling, depth test or blending.
+pub struct GraphicsBuilder<'p> {
+    pass: &'p Pass<'p>,
+    subpass: usize,
+    stages: Vec<(vk::ShaderStageFlags, Source)>,
+    bindings: Vec<Binding>,
+    vertex_buffers: Vec<vk::VertexInputBindingDescription>,
+    attributes: Vec<vk::VertexInputAttributeDescription>,
+    assembly: vk::PipelineInputAssemblyStateCreateInfo<'static>,
+    rasterization: vk::PipelineRasterizationStateCreateInfo<'static>,
+    sample_mask: u32,
+    alpha_to_coverage: bool,
+    depth_stencil: vk::PipelineDepthStencilStateCreateInfo<'static>,
+    blends: Vec<vk::PipelineColorBlendAttachmentState>,
+    dynamic: Vec<vk::DynamicState>,
+}
+
+impl Pass<'_> {
+    pub fn pipeline(&self, vertex: impl Into<Source>, fragment: impl Into<Source>) -> GraphicsBuilder<'_> {
+        let mut builder = self.depth_pipeline(vertex);
+        builder.stages.push((vk::ShaderStageFlags::FRAGMENT, fragment.into()));
+        builder
+    }
+
+    /// A pipeline without a fragment shader.
+    pub fn depth_pipeline(&self, vertex: impl Into<Source>) -> GraphicsBuilder<'_> {
+        GraphicsBuilder {
+            pass: self,
+            subpass: 0,
+            stages: vec![(vk::ShaderStageFlags::VERTEX, vertex.into())],
+            bindings: Vec::new(),
+            vertex_buffers: Vec::new(),
+            attributes: Vec::new(),
+            assembly: vk::PipelineInputAssemblyStateCreateInfo::default()
+                .topology(vk::PrimitiveTopology::TRIANGLE_LIST),
+            rasterization: vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0),
+            sample_mask: !0,
+            alpha_to_coverage: false,
+            depth_stencil: Default::default(),
+            blends: Vec::new(),
+            dynamic: Vec::new(),
+        }
+    }
+}
+
+impl GraphicsBuilder<'_> {
+    pub fn subpass(self, subpass: usize) -> Self {
+        Self { subpass, ..self }
+    }
+
+    pub fn bindings(self, bindings: &[Binding]) -> Self {
+        Self { bindings: bindings.to_vec(), ..self }
+    }
+
+    /// Adds the next vertex buffer, of one `T` a vertex. Each format and offset takes the next location.
+    pub fn vertices<T>(self, attributes: &[(vk::Format, usize)]) -> Self {
+        self.vertex_buffer(size_of::<T>(), vk::VertexInputRate::VERTEX, attributes)
+    }
+
+    pub fn vertex_buffer(mut self, stride: usize, rate: vk::VertexInputRate, layout: &[(vk::Format, usize)]) -> Self {
+        let binding = self.vertex_buffers.len() as u32;
+        self.vertex_buffers.push(vk::VertexInputBindingDescription {
+            binding,
+            stride: stride as u32,
+            input_rate: rate,
+        });
+        for &(format, offset) in layout {
+            let (location, offset) = (self.attributes.len() as u32, offset as u32);
+            self.attributes.push(vk::VertexInputAttributeDescription { location, binding, format, offset });
+        }
+        self
+    }
+
+    pub fn topology(self, topology: vk::PrimitiveTopology) -> Self {
+        Self { assembly: self.assembly.topology(topology), ..self }
+    }
+
+    pub fn primitive_restart(self) -> Self {
+        Self { assembly: self.assembly.primitive_restart_enable(true), ..self }
+    }
+
+    pub fn cull(self, mode: vk::CullModeFlags, front: vk::FrontFace) -> Self {
+        Self { rasterization: self.rasterization.cull_mode(mode).front_face(front), ..self }
+    }
+
+    pub fn rasterizer_discard(self) -> Self {
+        Self { rasterization: self.rasterization.rasterizer_discard_enable(true), ..self }
+    }
+
+    pub fn depth_bias(self, constant: f32, slope: f32) -> Self {
+        let biased = self.rasterization.depth_bias_enable(true);
+        Self { rasterization: biased.depth_bias_constant_factor(constant).depth_bias_slope_factor(slope), ..self }
+    }
+
+    pub fn sample_mask(self, sample_mask: u32) -> Self {
+        Self { sample_mask, ..self }
+    }
+
+    pub fn alpha_to_coverage(self) -> Self {
+        Self { alpha_to_coverage: true, ..self }
+    }
+
+    /// Tests and writes depth.
+    pub fn depth(self, compare: vk::CompareOp) -> Self {
+        let tested = self.depth_stencil.depth_test_enable(true).depth_compare_op(compare);
+        Self { depth_stencil: tested.depth_write_enable(true), ..self }
+    }
+
+    pub fn depth_read_only(self) -> Self {
+        Self { depth_stencil: self.depth_stencil.depth_write_enable(false), ..self }
+    }
+
+    pub fn stencil(self, front: vk::StencilOpState, back: vk::StencilOpState) -> Self {
+        Self { depth_stencil: self.depth_stencil.stencil_test_enable(true).front(front).back(back), ..self }
+    }
+
+    /// Sets how the next colour attachment is blended.
+    pub fn blend(mut self, blend: vk::PipelineColorBlendAttachmentState) -> Self {
+        self.blends.push(blend);
+        self
+    }
+
+    pub fn dynamic(self, states: &[vk::DynamicState]) -> Self {
+        Self { dynamic: states.to_vec(), ..self }
+    }
+
+    #[track_caller]
+    pub fn build(mut self) -> Pipeline {
+        let (pass, gpu) = (self.pass, self.pass.gpu);
+        let set = gpu.descriptor_set(&self.bindings);
+        let stages: Vec<_> = self.stages.iter().map(|(stage, source)| gpu.stage(*stage, source)).collect();
+        let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
+            .vertex_binding_descriptions(&self.vertex_buffers)
+            .vertex_attribute_descriptions(&self.attributes);
+        let vk::Extent2D { width, height } = pass.extent;
+        let viewports = [vk::Viewport::default().width(width as f32).height(height as f32).max_depth(1.0)];
+        let scissors = [pass.extent.into()];
+        let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
+        let sample_mask = [self.sample_mask];
+        let multisample = vk::PipelineMultisampleStateCreateInfo::default()
+            .rasterization_samples(pass.samples(self.subpass))
+            .sample_mask(&sample_mask)
+            .alpha_to_coverage_enable(self.alpha_to_coverage);
+        self.blends.resize(pass.subpasses[self.subpass].colors.len(), NO_BLEND);
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&self.blends);
+        let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&self.dynamic);
+        let info = vk::GraphicsPipelineCreateInfo::default()
+            .stages(&stages)
+            .vertex_input_state(&vertex_input)
+            .input_assembly_state(&self.assembly)
+            .viewport_state(&viewport)
+            .rasterization_state(&self.rasterization)
+            .multisample_state(&multisample)
+            .depth_stencil_state(&self.depth_stencil)
+            .color_blend_state(&blend)
+            .dynamic_state(&dynamic)
+            .layout(set.pipeline_layout)
+            .render_pass(pass.handle)
+            .subpass(self.subpass as u32);
+        // SAFETY: `info` borrows what it points to, and its handles live as long as the `Gpu`.
+        let created = unsafe { gpu.device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
+        let handle = gpu.own_pipeline(created).expect("the graphics pipeline is created");
+        Pipeline { handle, bind_point: vk::PipelineBindPoint::GRAPHICS, set }
+    }
+}

@@ -1,1 +1,0 @@
-//! Measures Scoria beside its peers.

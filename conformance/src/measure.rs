@@ -1,0 +1,94 @@
+//! Times one workload on one driver, in this process.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use scoria_tests::{Gpu, Options};
+
+use crate::workloads::{self, Case, Output};
+
+const MINIMUM_FRAMES: u32 = 3;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A workload and size, such as sgemm-large
+    #[arg(value_parser = workloads::find)]
+    case: Case,
+    /// Time frames for this long
+    #[arg(long, default_value = "1", value_parser = parse_seconds)]
+    seconds: Duration,
+    /// Time exactly this many frames instead
+    #[arg(long, conflicts_with = "seconds", value_parser = clap::value_parser!(u32).range(1..))]
+    frames: Option<u32>,
+    /// Save the picture, if the workload draws one, as a PNG file
+    #[arg(long)]
+    picture: Option<PathBuf>,
+    /// Check the workload with the validation layer
+    #[arg(long)]
+    validate: bool,
+}
+
+pub fn parse_seconds(text: &str) -> Result<Duration> {
+    Ok(Duration::try_from_secs_f64(text.parse()?)?)
+}
+
+/// The one line that a run prints, which `compare` reads back.
+pub struct Measurement {
+    pub median_ms: f64,
+    pub device: String,
+}
+
+const SEPARATOR: &str = " ms a frame on ";
+
+impl fmt::Display for Measurement {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{:.6}{SEPARATOR}{}", self.median_ms, self.device)
+    }
+}
+
+impl FromStr for Measurement {
+    type Err = anyhow::Error;
+
+    fn from_str(line: &str) -> Result<Self> {
+        let (median, device) = line.trim().split_once(SEPARATOR).with_context(|| format!("no time in {line:?}"))?;
+        Ok(Self { median_ms: median.parse()?, device: device.to_owned() })
+    }
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let gpu = Gpu::open(Options { validation: arguments.validate, ..Options::default() });
+    let job = arguments.case.workload.prepare(&gpu, arguments.case.size);
+    let fence = gpu.fence();
+    let frame = || job.frame.submit(fence);
+
+    // The first frames compile shaders and touch memory for the first time.
+    let warm_up = repeat(frame, 1, arguments.seconds / 4);
+    let mut times = match arguments.frames {
+        Some(frames) => repeat(frame, frames, Duration::ZERO),
+        None => repeat(frame, MINIMUM_FRAMES, arguments.seconds),
+    };
+    match (job.output, &arguments.picture) {
+        (Output::Values(check), _) => check(warm_up.len() + times.len()).context("wrong result")?,
+        (Output::Picture(image), Some(path)) => {
+            image.picture().save(path).with_context(|| format!("cannot write {}", path.display()))?
+        }
+        (Output::Picture(_), None) => {}
+    }
+    times.sort();
+    println!("{}", Measurement { median_ms: times[times.len() / 2].as_secs_f64() * 1e3, device: gpu.name() });
+    Ok(())
+}
+
+/// Runs `frame` at least `count` times and for at least `duration`, and returns the time of each run.
+fn repeat(frame: impl Fn(), count: u32, duration: Duration) -> Vec<Duration> {
+    let (start, mut times) = (Instant::now(), Vec::new());
+    while times.len() < count as usize || start.elapsed() < duration {
+        let before = Instant::now();
+        frame();
+        times.push(before.elapsed());
+    }
+    times
+}

@@ -1,0 +1,76 @@
+//! A wall of finely divided rings, lit per pixel: a few pixels a triangle, with depth test and back-face culling.
+
+use ash::vk;
+use bytemuck::{Pod, Zeroable};
+use glam::camera::rh::{proj::vulkan::perspective, view::look_at_mat4};
+use glam::{EulerRot, Mat4, Vec3, Vec4, vec3, vec4};
+use scoria_tests::{Gpu, Pass, Random};
+
+use super::{Job, Kind, Output, Size, Workload};
+use crate::mesh::{Mesh, Vertex};
+use crate::texture::{color_target, depth_target};
+
+pub struct Triangles;
+
+const COLUMNS: u32 = 10;
+const ROWS: u32 = 5;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Scene {
+    camera: Mat4,
+    eye: Vec4,
+    light: Vec4,
+}
+
+/// The cells of one ring.
+fn cells(size: Size) -> [u32; 2] {
+    size.pick([32, 16], [100, 50])
+}
+
+impl Workload for Triangles {
+    fn name(&self) -> &'static str {
+        "triangles"
+    }
+
+    fn kind(&self) -> Kind {
+        Kind::Graphics
+    }
+
+    fn describe(&self, size: Size) -> String {
+        let ([width, height], [around, along]) = (size.screen(), cells(size));
+        format!("{} small lit triangles, {width}x{height}", COLUMNS * ROWS * around * along * 2)
+    }
+
+    fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {
+        let ring = Mesh::torus(gpu, cells(size));
+        let eye = vec3(0.0, 0.0, 16.0);
+        let camera = perspective(0.7, 16.0 / 9.0, 1.0, 50.0) * look_at_mat4(eye, Vec3::ZERO, Vec3::Y);
+        let light = vec3(0.4, 0.7, 0.6).normalize();
+        let scene = gpu.buffer(&[Scene { camera, eye: eye.extend(1.0), light: light.extend(0.0) }]);
+
+        let target = color_target(gpu, vk::Format::R8G8B8A8_UNORM, size.screen());
+        let depth = depth_target(gpu, size.screen());
+        let pass = Pass::new(&[target.cleared([0.1f32, 0.1, 0.15, 1.0]), depth.cleared_depth(1.0, 0).discarded()]);
+        let pipeline = (pass.pipeline(include_str!("shaders/triangles.vert"), include_str!("shaders/triangles.frag")))
+            .vertices::<Vertex>(&Vertex::ATTRIBUTES[..2])
+            .bindings(&[scene.uniform()])
+            .cull(vk::CullModeFlags::BACK, vk::FrontFace::COUNTER_CLOCKWISE)
+            .depth(vk::CompareOp::LESS)
+            .build();
+
+        let mut random = Random(3);
+        let frame = gpu.record(|commands| {
+            commands.pass(&pass, |commands| {
+                (0..COLUMNS * ROWS).fold(commands.bind(&pipeline), |commands, index| {
+                    let (column, row) = ((index % COLUMNS) as f32, (index / COLUMNS) as f32);
+                    let model = Mat4::from_translation(vec3(column * 2.0 - 9.0, row * 2.2 - 4.4, 0.0))
+                        * Mat4::from_euler(EulerRot::YXZ, random.between(-0.8, 0.8), random.between(0.6, 2.5), 0.0);
+                    let color = vec4(random.between(0.2, 1.0), random.between(0.2, 1.0), random.between(0.2, 1.0), 1.0);
+                    ring.draw(commands.push([model.x_axis, model.y_axis, model.z_axis, model.w_axis, color]))
+                })
+            })
+        });
+        Job { frame, output: Output::Picture(target) }
+    }
+}

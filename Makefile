@@ -1,0 +1,50 @@
+# `make` builds the driver, `make demo` shows it, `make test` checks it and `make bench` times it.
+
+CARGO_TARGET_DIR ?= target
+RELEASE := $(abspath $(CARGO_TARGET_DIR))/release
+MANIFEST := $(RELEASE)/scoria_icd.json
+
+# The manifests of the peers. At these default paths, `make bench` installs a peer that is missing.
+PEERS := $(abspath $(CARGO_TARGET_DIR))/peers
+CONDA_LAVAPIPE := $(PEERS)/share/vulkan/icd.d/lvp_icd.$(shell uname -m).json
+DEBIAN_SWIFTSHADER := /usr/lib/chromium/vk_swiftshader_icd.json
+LAVAPIPE ?= $(CONDA_LAVAPIPE)
+SWIFTSHADER ?= $(DEBIAN_SWIFTSHADER)
+
+# Options for `scoria-bench compare`, such as BENCH="pbr --pictures target/pictures".
+BENCH ?=
+
+.PHONY: all deps demo test bench
+.NOTPARALLEL:
+
+all:
+	scripts/install-packages build
+	cargo build --release
+	cp scripts/scoria_icd.json "$(MANIFEST)"
+	@echo "To use Scoria: export VK_DRIVER_FILES=$(MANIFEST)"
+
+deps:
+	scripts/install-packages build demo test
+
+demo: all
+	scripts/install-packages demo
+	VK_DRIVER_FILES="$(MANIFEST)" scripts/demo "$(RELEASE)/vkcube.png"
+
+# Cargo does not build a cdylib for tests, and they load it.
+test: deps
+	cargo build --workspace
+	cargo test --workspace
+
+bench: all $(LAVAPIPE) $(SWIFTSHADER)
+	scripts/install-packages bench
+	cargo run --release --package scoria-conformance -- \
+		compare --lavapipe "$(LAVAPIPE)" --swiftshader "$(SWIFTSHADER)" $(BENCH)
+
+$(CONDA_LAVAPIPE):
+	@command -v micromamba >/dev/null || { echo >&2 "lavapipe 26 comes from conda-forge: install micromamba," \
+		"or name a lavapipe manifest with LAVAPIPE=path"; exit 1; }
+	micromamba create --yes --prefix "$(PEERS)" --override-channels --channel conda-forge 'mesa-lavapipe=26'
+
+$(DEBIAN_SWIFTSHADER):
+	@scripts/install-packages swiftshader && test -e $@ || { echo >&2 "SwiftShader comes with Debian's" \
+		"chromium-common, and with Chrome: name its vk_swiftshader_icd.json with SWIFTSHADER=path"; exit 1; }

@@ -7,7 +7,8 @@ fn main() {
         let found = Command::new("cc").arg(format!("-print-file-name=lib{library}.a")).output().expect("cc runs");
         let archive = std::path::PathBuf::from(String::from_utf8_lossy(&found.stdout).trim());
         assert!(archive.is_file(), "lib{library}.a is missing: `make deps` installs it");
-        let link = std::path::Path::new(&std::env::var("OUT_DIR").expect("cargo sets it")).join(format!("lib{library}.a"));
+        let link =
+            std::path::Path::new(&std::env::var("OUT_DIR").expect("cargo sets it")).join(format!("lib{library}.a"));
         std::fs::copy(&archive, &link).expect("the build directory is writable");
         println!("cargo::rustc-link-lib=static:-bundle={library}");
     }

@@ -1,1 +1,17 @@
-//! Turns shaders into vector machine code.
+//! Turns shaders into vector machine code. It knows nothing of Vulkan objects.
+//!
+//! A front end translates a shader into a scalar [`Shader`]. Whoever runs it builds a function around it with a
+//! [`Builder`], supplying its [`Intrinsic`]s, and compiles that into a kernel that runs a subgroup at a time.
+//! Results depend on the program and its data alone, never on the CPU.
+
+mod builder;
+mod error;
+pub mod ir;
+mod passes;
+mod shader;
+mod storage;
+
+pub use builder::{Buffer, Builder, IntoVal, Registers, Val, Vals, Var};
+pub use error::{Error, Result};
+pub use ir::{Access, Atomic, Binary, Compare, Convert, Type, Unary};
+pub use shader::*;

@@ -1,0 +1,69 @@
+//! What a queue hands to the renderer.
+
+use std::sync::Arc;
+
+use ash::vk;
+use smallvec::SmallVec;
+
+use crate::{Bindings, BufferRange, GraphicsState, ImageView};
+
+/// The targets of one render pass instance.
+#[derive(Clone, Default)]
+pub struct Rendering {
+    pub area: vk::Rect2D,
+    pub layers: u32,
+    /// Zero without multiview.
+    pub view_mask: u32,
+    pub colors: SmallVec<[Option<Attachment>; 4]>,
+    pub depth: Option<Attachment>,
+    pub stencil: Option<Attachment>,
+}
+
+#[derive(Clone)]
+pub struct Attachment {
+    pub view: Arc<ImageView>,
+    /// The value to start from, in place of the image's contents.
+    pub clear: Option<ClearValue>,
+    /// Whether the contents are needed after the pass.
+    pub store: bool,
+    pub resolve: Option<(Arc<ImageView>, vk::ResolveModeFlags)>,
+}
+
+/// The four words of a colour. Depth is the bits of a float in the first word, and stencil an integer there.
+pub type ClearValue = [u32; 4];
+
+/// Which attachment of a [`Rendering`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AttachmentSlot {
+    Color(usize),
+    Depth,
+    Stencil,
+}
+
+/// What is bound for a draw. Draws that share an `Arc` share the work of preparing it.
+#[derive(Clone)]
+pub struct DrawState {
+    pub graphics: Arc<GraphicsState>,
+    pub bindings: Arc<Bindings>,
+    /// By binding number.
+    pub vertex_buffers: Arc<[Option<BufferRange>]>,
+}
+
+#[derive(Clone)]
+pub struct IndexBuffer {
+    pub range: BufferRange,
+    /// Bytes in an index: 1, 2 or 4.
+    pub index_size: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct DrawRange {
+    /// The first vertex, or the first index of an indexed draw.
+    pub first: u32,
+    pub count: u32,
+    /// Added to each index of an indexed draw.
+    pub vertex_offset: i32,
+    pub first_instance: u32,
+    pub instance_count: u32,
+    pub draw_index: u32,
+}

@@ -1,0 +1,258 @@
+//! A translated shader, and the intrinsics through which it meets whatever runs it.
+
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+use crate::ir::{Atomic, Effect, Function, Op};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stage {
+    Vertex,
+    Fragment,
+    Compute,
+}
+
+/// What a front end produces. [`crate::Builder::inline`] puts it into a kernel.
+#[derive(Clone, Debug)]
+pub struct Shader {
+    pub stage: Stage,
+    pub function: Function,
+    pub modes: Modes,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Modes {
+    pub workgroup_size: [u32; 3],
+    /// Bytes of [`Intrinsic::SharedMemory`].
+    pub shared_size: u32,
+    pub early_fragment_tests: bool,
+    /// The shader declares an input that makes it run once for each sample.
+    pub sample_shading: bool,
+}
+
+impl Shader {
+    /// Every intrinsic that the shader still uses after optimisation, in program order.
+    pub fn intrinsics(&self) -> Vec<&Intrinsic> {
+        let mut found = Vec::new();
+        self.function.for_each_inst(|inst| {
+            if let Op::Intrinsic(intrinsic) = &inst.op {
+                found.push(intrinsic);
+            }
+        });
+        found
+    }
+
+    /// Whether the shader stores to buffers or images.
+    pub fn writes_memory(&self) -> bool {
+        let mut writes = false;
+        self.function.for_each_inst(|inst| {
+            writes |= match &inst.op {
+                Op::Store(_) | Op::Atomic(..) => true,
+                Op::Intrinsic(Intrinsic::Image(image)) => image.action.writes(),
+                _ => false,
+            }
+        });
+        writes
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Intrinsic {
+    /// One 32-bit word of an input, as an `I32` whatever it holds.
+    Input(Slot, Interpolation),
+    /// `(I32 word)`: written once for each output word that the shader declares, just before it ends.
+    Output(Slot),
+    /// One component of a built-in input, of type [`BuiltIn::ty`].
+    BuiltIn(BuiltIn, u8),
+    /// A `Bool`, which `Demote` changes. A fragment shader guards its own stores and atomics with it.
+    IsHelper,
+    /// Discards the fragment, and goes on as a helper.
+    Demote,
+    /// `(array index)`, giving the `I64` base and the `I32` size of a uniform or storage buffer.
+    Buffer(Binding),
+    /// Gives a base and a size, as `Buffer` does.
+    PushConstants,
+    /// The `I64` address of the workgroup's memory.
+    SharedMemory,
+    /// Takes [`ImageAccess::operands`].
+    Image(Arc<ImageAccess>),
+}
+
+impl Intrinsic {
+    pub fn effect(&self) -> Effect {
+        match self {
+            Self::BuiltIn(..) | Self::Buffer(_) | Self::PushConstants | Self::SharedMemory => Effect::Pure,
+            Self::Input(..) => Effect::Guarded,
+            Self::IsHelper => Effect::Reads,
+            Self::Output(_) | Self::Demote => Effect::Writes,
+            Self::Image(image) => match image.action {
+                ImageAction::Write | ImageAction::Atomic(_) => Effect::Writes,
+                ImageAction::Read => Effect::Reads,
+                _ => Effect::Guarded,
+            },
+        }
+    }
+}
+
+/// One 32-bit word of the interface between stages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Slot {
+    Location {
+        location: u32,
+        component: u8,
+    },
+    /// The second colour of dual-source blending.
+    SecondColor(u8),
+    Position(u8),
+    PointSize,
+    ClipDistance(u8),
+    CullDistance(u8),
+    PointCoord(u8),
+    Layer,
+    ViewportIndex,
+    FragDepth,
+    SampleMask,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Interpolation {
+    /// Also every input of a stage other than the fragment stage.
+    Flat,
+    Perspective(Place),
+    Linear(Place),
+}
+
+/// Where in the pixel an input is evaluated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Place {
+    /// The centre, or the current sample when the shader runs for each sample.
+    Default,
+    Centroid,
+    /// `(I32 sample index)`.
+    Sample,
+    /// `(F32 x, F32 y)` from the centre.
+    Offset,
+}
+
+/// The built-in inputs that a front end cannot work out from the others and the lane index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BuiltIn {
+    VertexIndex,
+    InstanceIndex,
+    BaseVertex,
+    BaseInstance,
+    DrawIndex,
+    ViewIndex,
+    FragCoord,
+    FrontFacing,
+    PrimitiveId,
+    Layer,
+    SampleId,
+    SamplePosition,
+    SampleMask,
+    WorkgroupId,
+    NumWorkgroups,
+    LocalInvocationId,
+    LocalInvocationIndex,
+    SubgroupId,
+}
+
+impl BuiltIn {
+    pub const fn ty(self) -> crate::Type {
+        match self {
+            Self::FragCoord | Self::SamplePosition => crate::Type::F32,
+            Self::FrontFacing => crate::Type::Bool,
+            _ => crate::Type::I32,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Binding {
+    pub set: u32,
+    pub binding: u32,
+}
+
+/// An operation on an image or a texel buffer. Texels are four `I32` words, holding floats or integers as the image does.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ImageAccess {
+    pub action: ImageAction,
+    pub image: Binding,
+    /// The same binding as the image for a combined image sampler.
+    pub sampler: Option<Binding>,
+    pub dimension: Dimension,
+    pub arrayed: bool,
+    pub multisampled: bool,
+    /// What each operand of the instruction means.
+    pub operands: SmallVec<[Operand; 8]>,
+}
+
+impl ImageAccess {
+    /// Picks one operand out of the instruction's.
+    pub fn operand<T: Copy>(&self, args: &[T], wanted: Operand) -> Option<T> {
+        self.operands.iter().position(|&operand| operand == wanted).map(|index| args[index])
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ImageAction {
+    /// Gives a texel; a depth comparison is in its first word. With no `Lod` or gradient, derivatives choose the level.
+    Sample,
+    /// Gives this component of each of four texels.
+    Gather(u8),
+    /// Gives a texel of a sampled image, a uniform texel buffer or an input attachment.
+    Fetch,
+    /// Gives a texel of a storage image or a storage texel buffer.
+    Read,
+    Write,
+    /// Takes `Texel(0)`, and gives the old word.
+    Atomic(Atomic),
+    /// Gives an `I32` for each dimension (two for a cube), then the number of layers or cubes if arrayed.
+    Size,
+    Levels,
+    Samples,
+    /// Gives the bits of two floats: the level that would be read, and the level of detail before clamping.
+    QueryLod,
+}
+
+impl ImageAction {
+    pub const fn writes(self) -> bool {
+        matches!(self, Self::Write | Self::Atomic(_))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Dimension {
+    D1,
+    D2,
+    D3,
+    Cube,
+    Buffer,
+    /// An input attachment. The front end adds the fragment's position, and gives its view or layer as `Layer`.
+    Subpass,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operand {
+    /// The `I32` element of the image's binding. Always present.
+    ImageIndex,
+    /// Present with a sampler.
+    SamplerIndex,
+    /// `F32` with a sampler, already projected, and `I32` without. A storage cube has two, and its face in `Layer`.
+    Coord(u8),
+    /// Of the coordinates' type.
+    Layer,
+    Reference,
+    Bias,
+    /// `F32` with a sampler and `I32` without.
+    Lod,
+    MinLod,
+    GradX(u8),
+    GradY(u8),
+    /// An `I32` number of texels.
+    Offset(u8),
+    Sample,
+    Texel(u8),
+    /// What `CompareExchange` expects.
+    Comparator,
+}

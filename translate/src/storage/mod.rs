@@ -1,0 +1,3 @@
+//! The registers through which front ends read and write.
+
+pub(crate) mod promote;

@@ -5,13 +5,23 @@
 //! Results depend on the program and its data alone, never on the CPU.
 
 mod builder;
+mod compiler;
+mod cpu;
 mod error;
 pub mod ir;
+mod kernel;
+mod llvm;
+mod loader;
 mod passes;
 mod shader;
+mod shape;
 mod storage;
+mod widen;
 
 pub use builder::{Buffer, Builder, IntoVal, Registers, Val, Vals, Var};
+pub use compiler::{Compiler, DebugFlags};
+pub use cpu::Cpu;
 pub use error::{Error, Result};
 pub use ir::{Access, Atomic, Binary, Compare, Convert, Type, Unary};
+pub use kernel::Kernel;
 pub use shader::*;

@@ -6,7 +6,8 @@ use crate::ir::{Access, Atomic, Lanes, Op, Run, Type, UNBOUNDED};
 /// A range of memory, addressed by `I32` byte offsets. Reads outside it give zero, and writes are dropped.
 ///
 /// Widening picks the instructions: one load for a uniform offset, whole vectors for an affine one, else a gather.
-/// One long run is much cheaper to gather than its scalars one by one.
+/// One long run is much cheaper to gather than its scalars one by one. The [`crate::ir::OVERREAD`] bytes after the
+/// range must be readable.
 #[derive(Clone, Copy)]
 pub struct Buffer<'b> {
     pub base: Val<'b>,

@@ -45,8 +45,6 @@ struct State {
     known: FxHashMap<Inst, Value>,
     /// For each label, the exits to it so far.
     exits: Vec<Vec<Edge>>,
-    /// Whether instructions may be merged and lifted.
-    moves_code: bool,
 }
 
 struct OpenRegion {
@@ -80,7 +78,6 @@ impl Builder {
             facts: Vec::new(),
             known: FxHashMap::default(),
             exits: Vec::new(),
-            moves_code: true,
         };
         state.open_region(false);
         Self { state: RefCell::new(state) }
@@ -91,6 +88,7 @@ impl Builder {
         let builder = Self::new(old.width);
         let mut state = builder.state.borrow_mut();
         state.function.scratch_size = old.scratch_size;
+        state.function.is_pinned = old.is_pinned;
         state.function.insts.reserve(old.insts.len());
         state.known.reserve(old.insts.len());
         drop(state);
@@ -99,7 +97,7 @@ impl Builder {
 
     /// Leaves each instruction from now on where it is put.
     pub(crate) fn pin_code(&self) {
-        self.state.borrow_mut().moves_code = false;
+        self.state.borrow_mut().function.is_pinned = true;
     }
 
     pub fn finish(self) -> Function {
@@ -205,7 +203,7 @@ impl State {
 
     fn place(&mut self, inst: Inst) -> Value {
         let (is_global, effect) = (inst.op.is_global(), inst.op.effect());
-        let is_reusable = is_global || (self.moves_code && effect <= Effect::Guarded);
+        let is_reusable = is_global || (!self.function.is_pinned && effect <= Effect::Guarded);
         if is_reusable && let Some(&twin) = self.known.get(&inst).filter(|&&twin| self.depth_of(twin).is_some()) {
             return twin;
         }

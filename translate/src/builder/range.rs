@@ -28,6 +28,15 @@ impl Range {
         Self { max: self.max.max(other.max), trailing_zeros: self.trailing_zeros.min(other.trailing_zeros) }
     }
 
+    /// The range of every value of a function.
+    pub fn of_all(function: &Function) -> Vec<Self> {
+        let mut ranges: Vec<Self> = Vec::with_capacity(function.insts.len());
+        for inst in &function.insts {
+            ranges.push(Self::of(function, inst, |value| ranges[value.index()]));
+        }
+        ranges
+    }
+
     pub(super) fn of(function: &Function, inst: &Inst, range: impl Fn(Value) -> Self) -> Self {
         let ones = inst.ty.ones();
         let anything = Self { max: ones, trailing_zeros: 0 };

@@ -128,6 +128,8 @@ pub struct Function {
     pub(crate) edges: Vec<Values>,
     pub(crate) files: Vec<FileType>,
     pub(crate) label_count: usize,
+    /// The function has been cut at its barriers, so no instruction may be merged or lifted any more.
+    pub(crate) is_pinned: bool,
 }
 
 impl std::ops::Index<Value> for Function {

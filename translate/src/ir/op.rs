@@ -268,24 +268,28 @@ pub enum Op {
 
     /// After widening: an `I64` with a bit for each lane whose operand is true.
     MaskBits,
-    /// After widening: `(base, signed offset, mask)`. Lanes that are off read as zero.
-    /// Where the base is uniform, one run at offset zero must be readable.
+    /// After widening: `(base, signed offset)`, in every lane.
     Gather(Run),
     /// After widening: `(base, signed offset, mask, values...)`, in lane order.
     Scatter(Run),
     /// The address of [`ZEROS_SIZE`] readable zeros.
     Zeros,
-    /// After cutting at barriers: `(point)` goes to the `ResumePoint` with that number, or straight on for zero.
-    Resume,
-    /// Reached only from `Resume`.
+    /// `(point, subgroup, address of the point)`: goes to the `ResumePoint` with that number, or straight on for zero.
+    Resume {
+        subgroups: u32,
+    },
+    /// What a barrier becomes. It exits the block that the `Resume` stands in, and `Resume` comes back to here.
     ResumePoint(u32),
 }
 
 /// The size of a buffer whose accesses are not checked.
 pub const UNBOUNDED: u32 = u32::MAX;
 
-/// No run is longer than this.
-pub const ZEROS_SIZE: u32 = 128;
+/// A load may touch this many bytes past what it asks for, so that it can use whole vectors.
+pub const OVERREAD: u32 = 64;
+
+/// The longest run, and its overread.
+pub const ZEROS_SIZE: u32 = 128 + OVERREAD;
 
 /// How far an operation is tied to its place in the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -318,7 +322,7 @@ impl Op {
             | Self::Fence
             | Self::Barrier
             | Self::Call
-            | Self::Resume
+            | Self::Resume { .. }
             | Self::ResumePoint(_) => Effect::Writes,
             _ => Effect::Pure,
         }

@@ -111,7 +111,8 @@ impl<'f> Verifier<'f> {
             Op::Fma => types == [ty; 3] && ty.is_float(),
             Op::Select => types == [Bool, ty, ty],
             Op::Load(_) | Op::Store(_) | Op::Atomic(..) => types.starts_with(&[I64, I32, I32]),
-            Op::Gather(_) | Op::Scatter(_) => types.starts_with(&[I64, I32, Bool]),
+            Op::Gather(_) => types == [I64, I32],
+            Op::Scatter(_) => types.starts_with(&[I64, I32, Bool]),
             Op::Ballot | Op::MaskBits => types == [Bool],
             _ => true,
         }

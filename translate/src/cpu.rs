@@ -1,0 +1,55 @@
+//! The instruction set that code is generated for.
+
+use crate::error::{Error, Result};
+
+/// A level of the x86-64 psABI.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Cpu {
+    Sse2,
+    Sse42,
+    Avx2,
+    Avx512,
+}
+
+macro_rules! has {
+    ($($feature:tt),*) => { $(std::arch::is_x86_feature_detected!($feature))&&* };
+}
+
+impl Cpu {
+    const ALL: [Self; 4] = [Self::Sse2, Self::Sse42, Self::Avx2, Self::Avx512];
+
+    /// The highest level whose features are all enabled, whatever the CPU's model.
+    pub fn host() -> Self {
+        let steps = [
+            has!("cmpxchg16b", "popcnt", "sse3", "ssse3", "sse4.1", "sse4.2"),
+            has!("avx", "avx2", "bmi1", "bmi2", "f16c", "fma", "lzcnt", "movbe"),
+            has!("avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"),
+        ];
+        Self::ALL[steps.into_iter().take_while(|&enabled| enabled).count()]
+    }
+
+    /// The level of that name, or the host's if that is lower.
+    pub fn named(name: &str) -> Result<Self> {
+        let found = Self::ALL.into_iter().find(|cpu| cpu.name().eq_ignore_ascii_case(name));
+        let unknown =
+            || Error::Unsupported(format!("the CPU {name:?} (choose from {})", Self::ALL.map(Self::name).join(", ")));
+        Ok(found.ok_or_else(unknown)?.min(Self::host()))
+    }
+
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Sse2 => "x86-64",
+            Self::Sse42 => "x86-64-v2",
+            Self::Avx2 => "x86-64-v3",
+            Self::Avx512 => "x86-64-v4",
+        }
+    }
+
+    pub(crate) const fn vector_bits(self) -> u32 {
+        match self {
+            Self::Sse2 | Self::Sse42 => 128,
+            Self::Avx2 => 256,
+            Self::Avx512 => 512,
+        }
+    }
+}

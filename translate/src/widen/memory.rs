@@ -1,0 +1,173 @@
+//! Loads and stores, by the shape of their addresses.
+
+use super::rows::Rows;
+use super::{is_full, mask_bits};
+use crate::builder::{Buffer, Val, Vals};
+use crate::ir::{Access, Binary, Op, Run, Type};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Bounds {
+    Checked,
+    /// Every lane is in bounds, active or not.
+    Proven,
+    /// The author vouches for the active lanes.
+    Trusted,
+}
+
+/// How the lanes' addresses relate.
+pub enum Spread<'a> {
+    Uniform,
+    Rows(Rows<'a>),
+    /// Known to lie too far apart for whole vectors.
+    Sparse,
+    Unknown,
+    /// Each lane may have its own buffer.
+    Buffers,
+}
+
+/// What an access touches.
+pub struct Place<'a> {
+    pub run: Run,
+    pub buffer: Buffer<'a>,
+    pub offset: Val<'a>,
+    pub bounds: Bounds,
+    pub spread: Spread<'a>,
+    pub mask: Val<'a>,
+}
+
+impl<'a> Place<'a> {
+    pub fn load(&self) -> Vals<'a> {
+        let b = self.offset.b;
+        if matches!(self.spread, Spread::Uniform) {
+            let (address, displacement) = match self.bounds {
+                Bounds::Checked => (self.is_inside().select(self.address(self.offset), self.zeros()), 0),
+                _ => self.displaced(self.offset),
+            };
+            return Buffer::unbounded(address, self.run.access).load_run(
+                self.run.ty,
+                self.run.count.into(),
+                displacement,
+            );
+        }
+        let may_read_inactive = self.bounds != Bounds::Trusted || self.run.access == Access::Fixed;
+        self.by_rows(if may_read_inactive { b.bool(true) } else { is_full(self.mask) }, |rows, is_guarded| {
+            let access =
+                if is_guarded && self.run.access == Access::Fixed { Access::ReadOnly } else { self.run.access };
+            let run = Run { access, ..self.run };
+            match rows {
+                Some(rows) => {
+                    b.emit_parts(Op::LoadRows(run, rows.offsets.clone()), self.types(), &self.row_addresses(rows))
+                }
+                None => self.gather(run, if may_read_inactive { self.is_inside() } else { self.mask }),
+            }
+        })
+    }
+
+    pub fn store(&self, values: &[Val<'a>]) {
+        let b = self.offset.b;
+        if matches!(self.spread, Spread::Uniform) {
+            let last_lane = 63 - mask_bits(self.mask).leading_zeros().resize(Type::I32);
+            let values: Vals = values.iter().map(|value| value.read_lane(last_lane)).collect();
+            let (address, displacement) = self.displaced(self.offset);
+            return b
+                .when(self.is_inside(), || Buffer::unbounded(address, self.run.access).store(displacement, &values));
+        }
+        self.by_rows(b.bool(true), |rows, _| {
+            let (op, args) = match rows {
+                Some(rows) => (
+                    Op::StoreRows(self.run, rows.offsets.clone()),
+                    [&[self.mask], values, &self.row_addresses(rows)].concat(),
+                ),
+                None => {
+                    let (base, offset) = self.signed(self.buffer.base, self.offset);
+                    (Op::Scatter(self.run), [&[base, offset, self.mask & self.is_inside()], values].concat())
+                }
+            };
+            b.emit(op, Type::Void, &args);
+            Vals::new()
+        });
+    }
+
+    /// Builds `access` for whole rows where they are in bounds and `allowed`, and without them as the fallback.
+    /// It is also told whether it stands under a test.
+    fn by_rows(&self, allowed: Val<'a>, access: impl Fn(Option<&Rows<'a>>, bool) -> Vals<'a>) -> Vals<'a> {
+        let b = self.offset.b;
+        let attempt = |rows: &Rows<'a>, applies: Val<'a>, likely: bool| {
+            let fits = rows.starts.iter().fold(applies, |fits, &start| fits & self.holds(start, rows.length));
+            b.choose(fits, likely, |fits_here| access(fits_here.then_some(rows), fits.constant().is_none()))
+        };
+        match &self.spread {
+            Spread::Rows(rows) => attempt(rows, allowed, true),
+            Spread::Unknown if self.bounds == Bounds::Checked && self.run.count <= 4 => {
+                let start = self.offset.read_lane(0);
+                let is_contiguous = is_full(self.offset.equals(start + b.lane() * self.run.bytes()));
+                attempt(&Rows::contiguous(self.run, start).expect("a short run fits"), is_contiguous, false)
+            }
+            _ => access(None, false),
+        }
+    }
+
+    /// Lanes that may not read are sent to a safe address instead.
+    fn gather(&self, run: Run, may_read: Val<'a>) -> Vals<'a> {
+        let b = self.offset.b;
+        let has_base =
+            if matches!(self.spread, Spread::Buffers) { may_read } else { self.holds(b.u32(0), run.bytes()) };
+        let (base, offset) =
+            self.signed(has_base.select(self.buffer.base, self.zeros()), may_read.select(self.offset, 0));
+        let values = b.emit_parts(Op::Gather(run), self.types(), &[base, offset]);
+        values
+            .into_iter()
+            .map(|value| if self.bounds == Bounds::Checked { may_read.select(value, 0) } else { value })
+            .collect()
+    }
+
+    pub fn is_inside(&self) -> Val<'a> {
+        self.holds(self.offset, self.run.bytes())
+    }
+
+    /// Whether the buffer has `length` bytes at `offset`.
+    fn holds(&self, offset: Val<'a>, length: u32) -> Val<'a> {
+        match self.bounds {
+            Bounds::Checked => offset.ult(self.buffer.size.umax(length - 1) - (length - 1)),
+            Bounds::Proven | Bounds::Trusted => offset.b.bool(true),
+        }
+    }
+
+    pub fn address(&self, offset: Val<'a>) -> Val<'a> {
+        self.buffer.base
+            + if self.bounds == Bounds::Trusted { offset.resize_signed(Type::I64) } else { offset.resize(Type::I64) }
+    }
+
+    /// An address and a constant to add to it, so that neighbouring accesses share the address.
+    fn displaced(&self, offset: Val<'a>) -> (Val<'a>, i32) {
+        let cannot_wrap = |&(rest, constant): &(Val, u64)| offset.b.range(rest.value).max + constant < 1 << 31;
+        let constant = offset.constant().map(|constant| (offset.like(0), constant));
+        match constant.or_else(|| offset.with_constant(Binary::Add)).filter(cannot_wrap) {
+            Some((rest, constant)) => (self.address(rest), constant as i32),
+            None => (self.address(offset), 0),
+        }
+    }
+
+    fn row_addresses(&self, rows: &Rows<'a>) -> Vals<'a> {
+        rows.starts
+            .iter()
+            .map(|&start| self.displaced(start))
+            .map(|(address, displacement)| address + displacement)
+            .collect()
+    }
+
+    /// Gathers and scatters take signed offsets, but a checked buffer may reach 4 GiB.
+    fn signed(&self, base: Val<'a>, offset: Val<'a>) -> (Val<'a>, Val<'a>) {
+        const HALF: u64 = 1 << 31;
+        let may_be_large = self.bounds == Bounds::Checked && offset.b.range(self.buffer.size.value).max > HALF;
+        if may_be_large { (base + HALF, offset ^ HALF) } else { (base, offset) }
+    }
+
+    fn zeros(&self) -> Val<'a> {
+        self.offset.b.emit(Op::Zeros, Type::I64, &[])
+    }
+
+    fn types(&self) -> impl Iterator<Item = Type> {
+        std::iter::repeat_n(self.run.ty, self.run.count.into())
+    }
+}

@@ -1,0 +1,223 @@
+//! Turns code for one invocation into code for a subgroup: vectors, masks and uniform branches only.
+//!
+//! Every region runs with at least one lane active. Arithmetic runs on all lanes; only effects are masked.
+
+mod atomics;
+mod barriers;
+mod control;
+mod memory;
+mod rows;
+
+use rustc_hash::FxHashMap;
+
+use crate::builder::{Buffer, Val, Vals};
+use crate::ir::{Access, Block, Branch, Edge, File, Function, Label, Loop, Op, Run, Type, UNBOUNDED, Value};
+use crate::passes::rewrite::{Copier, Rewrite, clean, rewrite};
+use crate::passes::run;
+use crate::shape::{Shape, Shapes};
+use crate::storage::promote::promote;
+
+pub fn widen(function: &Function, shapes: &Shapes) -> Function {
+    let widened = rewrite(function, |copier| {
+        let Copier { b, old, .. } = copier;
+        let (parts, files) = Default::default();
+        Widen { copier, shapes, mask: b.bool(true), frames: Vec::new(), parts, files, subgroup: (b.u32(0), 1) }
+            .region(&old.body);
+    });
+    let tidy = |function: &Function| run("clean", &run("promote", function, |function| promote(function, 0)), clean);
+    let widened = tidy(&widened);
+    barriers::cut(&widened).map_or(widened, |cut| tidy(&cut))
+}
+
+struct Widen<'a> {
+    /// Maps a uniform value to its scalar, an affine one to its base, and a varying one to its vector.
+    copier: Copier<'a>,
+    shapes: &'a Shapes,
+    mask: Val<'a>,
+    frames: Vec<control::Frame<'a>>,
+    parts: FxHashMap<Value, Vals<'a>>,
+    /// The address of each register file that stayed in memory.
+    files: FxHashMap<File, Val<'a>>,
+    /// Which of the subgroups that take turns at barriers is running, and how many there are.
+    subgroup: (Val<'a>, u32),
+}
+
+impl<'a> Rewrite<'a> for Widen<'a> {
+    fn copier(&mut self) -> &mut Copier<'a> {
+        &mut self.copier
+    }
+
+    fn get(&mut self, old: Value) -> Value {
+        match self.copier.old[old].op {
+            Op::Lanes(_) if *self.shapes.get(old) != Shape::Varying => self.copier.b.u32(0).value,
+            _ => self.copier.get(old),
+        }
+    }
+
+    fn inst(&mut self, old: Value) {
+        if let Some(result) = self.widen_inst(old) {
+            self.set(old, result.value);
+        }
+    }
+
+    fn block(&mut self, block: &'a Block) {
+        self.widen_block(block);
+    }
+
+    fn exit(&mut self, label: Label, edge: Edge) {
+        self.widen_exit(label, edge);
+    }
+
+    fn branch(&mut self, branch: &'a Branch) {
+        self.widen_branch(branch);
+    }
+
+    fn repeat(&mut self, repeated: &'a Loop) {
+        self.widen_loop(repeated);
+    }
+}
+
+impl<'a> Widen<'a> {
+    fn is_uniform(&self, old: Value) -> bool {
+        *self.shapes.get(old) == Shape::Uniform
+    }
+
+    /// What a value is in each lane.
+    fn lanes(&mut self, old: Value) -> Val<'a> {
+        let base = self.val(old);
+        let Shape::Affine(affine) = self.shapes.get(old) else { return base };
+        let per_lane = |pattern: &[u32]| base.b.per_lane(Type::I32, |lane| pattern[lane as usize].into());
+        let across_rows = affine.rows.as_ref().map(|(stride, factors)| self.val(*stride) * per_lane(factors));
+        base + across_rows.into_iter().fold(per_lane(&affine.offsets), |sum, term| sum + term)
+    }
+
+    fn all_lanes(&mut self, old: &[Value]) -> Vals<'a> {
+        old.iter().map(|&value| self.lanes(value)).collect()
+    }
+
+    /// A value in the form in which `user` holds it.
+    fn shaped_like(&mut self, user: Value, old: Value) -> Val<'a> {
+        if *self.shapes.get(user) == Shape::Varying { self.lanes(old) } else { self.val(old) }
+    }
+
+    fn widen_inst(&mut self, old: Value) -> Option<Val<'a>> {
+        let Copier { b, old: function, .. } = self.copier;
+        let inst = &function[old];
+        let args = &inst.args[..];
+        match inst.op {
+            Op::Part(index) => return Some(self.parts[&args[0]][usize::from(index)]),
+            Op::Load(run) => {
+                let place = self.place(run, args);
+                self.parts.insert(old, place.load());
+            }
+            Op::Store(run) => self.place(run, args).store(&self.all_lanes(&args[3..])),
+            Op::Atomic(op, access) => {
+                let place = self.place(Run { ty: inst.ty, count: 1, access }, args);
+                let is_uniform = self.is_uniform(args[3]);
+                return Some(place.atomic(op, &self.all_lanes(&args[3..]), is_uniform));
+            }
+            Op::LoadRows(run, _) => {
+                let parts = b.emit_parts(inst.op.clone(), (0..run.count).map(|_| run.ty), &self.all_lanes(args));
+                self.parts.insert(old, parts);
+            }
+            Op::StoreRows(..) => {
+                let mut args = self.all_lanes(args);
+                args[0] = args[0] & self.mask;
+                b.emit(inst.op.clone(), inst.ty, &args);
+            }
+            Op::Declare(file) => self.declare(file),
+            Op::Read(file) => {
+                let stored = self.register(file, args[0]).load()[0];
+                return Some(if inst.ty == Type::Bool { stored.differs(0) } else { stored });
+            }
+            Op::Write(file) => {
+                let value = self.lanes(args[1]);
+                self.register(file, args[0]).store(&[if value.ty() == Type::Bool {
+                    value.resize(Type::I32)
+                } else {
+                    value
+                }]);
+            }
+            Op::Ballot => return Some(mask_bits(self.lanes(args[0]) & self.mask)),
+            Op::FillInactive => return Some(self.mask.select(self.lanes(args[0]), self.lanes(args[1]))),
+            Op::ReadLane if self.is_uniform(args[0]) => return Some(self.val(args[0])),
+            Op::ReadLane => return Some(self.lanes(args[0]).read_lane(self.lanes(args[1]))),
+            _ => {
+                let args: Vals = args.iter().map(|&arg| self.shaped_like(old, arg)).collect();
+                if let Op::Resume { subgroups } = inst.op {
+                    self.subgroup = (args[1], subgroups);
+                }
+                return Some(b.emit(inst.op.clone(), inst.ty, &args));
+            }
+        }
+        None
+    }
+
+    /// Where the `(base, offset, size)` operands of an access point.
+    fn place(&mut self, run: Run, args: &[Value]) -> memory::Place<'a> {
+        let buffer = Buffer { base: self.lanes(args[0]), size: self.lanes(args[2]), access: run.access };
+        let size = buffer.size.constant();
+        let is_shared = self.is_uniform(args[0]) && self.is_uniform(args[2]);
+        let bounds = match size {
+            Some(size) if size == UNBOUNDED.into() => memory::Bounds::Trusted,
+            Some(size) if self.shapes.ranges[args[1].index()].max + u64::from(run.bytes()) <= size.min(1 << 31) => {
+                memory::Bounds::Proven
+            }
+            _ => memory::Bounds::Checked,
+        };
+        let spread = match self.shapes.get(args[1]) {
+            _ if !is_shared => memory::Spread::Buffers,
+            Shape::Uniform => memory::Spread::Uniform,
+            Shape::Affine(affine) => {
+                let stride = affine.rows.as_ref().map(|(stride, factors)| (self.val(*stride), &factors[..]));
+                rows::Rows::find(run, self.val(args[1]), &affine.offsets, stride)
+                    .map_or(memory::Spread::Sparse, memory::Spread::Rows)
+            }
+            Shape::Varying => memory::Spread::Unknown,
+        };
+        memory::Place { run, buffer, offset: self.lanes(args[1]), bounds, spread, mask: self.mask }
+    }
+
+    fn stored_run(&self, file: File) -> Run {
+        let ty = self.copier.old[file].ty;
+        Run { ty: if ty == Type::Bool { Type::I32 } else { ty }, count: 1, access: Access::Local }
+    }
+
+    /// A file in memory holds a vector for each register.
+    fn declare(&mut self, file: File) {
+        let (b, run, (subgroup, subgroups)) = (self.copier.b, self.stored_run(file), self.subgroup);
+        let register_size = run.bytes() * b.width();
+        let size = self.copier.old[file].len * register_size;
+        let base = b.scratch(size * subgroups) + (subgroup * size).resize(Type::I64);
+        b.for_range(b.u32(0), size, register_size, |offset| {
+            b.store_rows(&[base + offset.resize(Type::I64)], b.constant(run.ty, 0), b.bool(true));
+        });
+        self.files.insert(file, base);
+    }
+
+    fn register(&mut self, file: File, index: Value) -> memory::Place<'a> {
+        let (b, run) = (self.copier.b, self.stored_run(file));
+        let start = self.lanes(index) * (run.bytes() * b.width());
+        let rows = self.is_uniform(index).then(|| rows::Rows::contiguous(run, start)).flatten();
+        memory::Place {
+            run,
+            buffer: Buffer::unbounded(self.files[&file], run.access),
+            offset: start + b.lane() * run.bytes(),
+            bounds: memory::Bounds::Proven,
+            spread: rows.map_or(memory::Spread::Sparse, memory::Spread::Rows),
+            mask: self.mask,
+        }
+    }
+}
+
+fn mask_bits(mask: Val<'_>) -> Val<'_> {
+    mask.b.emit(Op::MaskBits, Type::I64, &[mask])
+}
+
+fn is_empty(mask: Val<'_>) -> Val<'_> {
+    mask_bits(mask).equals(0)
+}
+
+fn is_full(mask: Val<'_>) -> Val<'_> {
+    mask_bits(mask).equals(u64::MAX >> (64 - mask.b.width()))
+}

@@ -1,0 +1,132 @@
+//! Set and pipeline layouts. Every descriptor has one size, and a set holds them in the order of their bindings.
+
+use std::sync::Arc;
+
+use ash::vk;
+use scoria_translate::Binding;
+
+use super::{MAX_BOUND_SETS, MAX_DYNAMIC_BUFFERS, MAX_SET_DESCRIPTORS};
+use crate::{Error, Result, Sampler};
+
+#[derive(Clone)]
+pub struct LayoutBinding {
+    pub binding: u32,
+    pub descriptor_type: vk::DescriptorType,
+    pub count: u32,
+    /// Empty, or one for each descriptor.
+    pub immutable_samplers: Vec<Arc<Sampler>>,
+}
+
+impl LayoutBinding {
+    fn is_dynamic(&self) -> bool {
+        use vk::DescriptorType as Type;
+        matches!(self.descriptor_type, Type::UNIFORM_BUFFER_DYNAMIC | Type::STORAGE_BUFFER_DYNAMIC)
+    }
+}
+
+pub(super) struct PlacedBinding {
+    pub declared: LayoutBinding,
+    /// The index in the set of its first descriptor.
+    pub first: u32,
+    /// The index among the set's dynamic offsets of its first.
+    first_dynamic: u32,
+}
+
+#[derive(Default)]
+pub struct SetLayout {
+    pub(super) bindings: Vec<PlacedBinding>,
+    descriptor_count: u32,
+    dynamic_count: u32,
+}
+
+impl SetLayout {
+    pub fn new(mut bindings: Vec<LayoutBinding>) -> Result<Arc<Self>> {
+        if bindings.iter().map(|binding| u64::from(binding.count)).sum::<u64>() > MAX_SET_DESCRIPTORS.into() {
+            return Err(Error::Unsupported(format!("a set of more than {MAX_SET_DESCRIPTORS} descriptors")));
+        }
+        bindings.sort_by_key(|binding| binding.binding);
+        let mut layout = Self::default();
+        for declared in bindings {
+            let (first, first_dynamic) = (layout.descriptor_count, layout.dynamic_count);
+            layout.descriptor_count += declared.count;
+            layout.dynamic_count += if declared.is_dynamic() { declared.count } else { 0 };
+            layout.bindings.push(PlacedBinding { declared, first, first_dynamic });
+        }
+        Ok(Arc::new(layout))
+    }
+
+    pub fn bindings(&self) -> impl Iterator<Item = &LayoutBinding> {
+        self.bindings.iter().map(|placed| &placed.declared)
+    }
+
+    pub fn descriptor_count(&self) -> u32 {
+        self.descriptor_count
+    }
+
+    /// How many dynamic offsets a set of this layout takes when it is bound.
+    pub fn dynamic_count(&self) -> u32 {
+        self.dynamic_count
+    }
+
+    pub(super) fn find(&self, binding: u32) -> Option<&PlacedBinding> {
+        let position = self.bindings.binary_search_by_key(&binding, |placed| placed.declared.binding).ok()?;
+        Some(&self.bindings[position])
+    }
+
+    /// Whether the descriptor at this index of the set has an immutable sampler.
+    pub(super) fn is_immutable(&self, index: u32) -> bool {
+        let started = &self.bindings[..self.bindings.partition_point(|placed| placed.first <= index)];
+        started.last().is_some_and(|placed| !placed.declared.immutable_samplers.is_empty())
+    }
+}
+
+#[derive(Default)]
+pub struct PipelineLayout {
+    sets: Vec<Arc<SetLayout>>,
+}
+
+/// Where the descriptors of a binding are. A binding that the layout lacks has none.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Location {
+    pub set: u32,
+    pub first: u32,
+    pub count: u32,
+    /// The index of its first dynamic offset among those of all sets.
+    pub first_dynamic: Option<u32>,
+}
+
+impl PipelineLayout {
+    pub fn new(sets: Vec<Arc<SetLayout>>) -> Result<Arc<Self>> {
+        let layout = Self { sets };
+        if layout.sets.len() > MAX_BOUND_SETS {
+            return Err(Error::Unsupported(format!("a pipeline layout of more than {MAX_BOUND_SETS} sets")));
+        }
+        if layout.first_dynamic(layout.sets.len()) as usize > MAX_DYNAMIC_BUFFERS {
+            return Err(Error::Unsupported(format!(
+                "a pipeline layout of more than {MAX_DYNAMIC_BUFFERS} dynamic buffers"
+            )));
+        }
+        Ok(Arc::new(layout))
+    }
+
+    pub fn sets(&self) -> &[Arc<SetLayout>] {
+        &self.sets
+    }
+
+    pub(super) fn first_dynamic(&self, set: usize) -> u32 {
+        self.sets.iter().take(set).map(|layout| layout.dynamic_count).sum()
+    }
+
+    pub(super) fn locate(&self, Binding { set, binding }: Binding) -> Location {
+        let placed = self.sets.get(set as usize).and_then(|layout| layout.find(binding));
+        placed.map_or_else(Location::default, |placed| Location {
+            set,
+            first: placed.first,
+            count: placed.declared.count,
+            first_dynamic: placed
+                .declared
+                .is_dynamic()
+                .then(|| self.first_dynamic(set as usize) + placed.first_dynamic),
+        })
+    }
+}

@@ -1,0 +1,116 @@
+//! The one table of formats. Vulkan numbers the formats that share a layout consecutively, so a row gives the first
+//! of them, the layout, and the numeric class of each.
+
+use std::sync::LazyLock;
+
+use ash::vk::{self, Format as F, ImageAspectFlags as Aspect};
+
+use super::Numeric::{self, Float, Sint, Snorm, Srgb, Sscaled, Uint, Unorm, Uscaled};
+use super::{Codec, Encoding, Field, Format};
+
+const COUNT: usize = F::BC7_SRGB_BLOCK.as_raw() as usize + 1;
+
+pub(super) static FORMATS: LazyLock<[Option<Format>; COUNT]> = LazyLock::new(|| {
+    const NARROW: &[Numeric] = &[Unorm, Snorm, Uscaled, Sscaled, Uint, Sint, Srgb];
+    const PACKED: &[Numeric] = &[Unorm, Snorm, Uscaled, Sscaled, Uint, Sint];
+    const MEDIUM: &[Numeric] = &[Unorm, Snorm, Uscaled, Sscaled, Uint, Sint, Float];
+    const WIDE: &[Numeric] = &[Uint, Sint, Float];
+    let rows: &[(F, Format, &[Numeric])] = &[
+        (F::R4G4_UNORM_PACK8, packed("RG", &[4, 4]), &[Unorm]),
+        (F::R4G4B4A4_UNORM_PACK16, packed("RGBA", &[4, 4, 4, 4]), &[Unorm]),
+        (F::B4G4R4A4_UNORM_PACK16, packed("BGRA", &[4, 4, 4, 4]), &[Unorm]),
+        (F::R5G6B5_UNORM_PACK16, packed("RGB", &[5, 6, 5]), &[Unorm]),
+        (F::B5G6R5_UNORM_PACK16, packed("BGR", &[5, 6, 5]), &[Unorm]),
+        (F::R5G5B5A1_UNORM_PACK16, packed("RGBA", &[5, 5, 5, 1]), &[Unorm]),
+        (F::B5G5R5A1_UNORM_PACK16, packed("BGRA", &[5, 5, 5, 1]), &[Unorm]),
+        (F::A1R5G5B5_UNORM_PACK16, packed("ARGB", &[1, 5, 5, 5]), &[Unorm]),
+        (F::R8_UNORM, array("R", 8), NARROW),
+        (F::R8G8_UNORM, array("RG", 8), NARROW),
+        (F::R8G8B8_UNORM, array("RGB", 8), NARROW),
+        (F::B8G8R8_UNORM, array("BGR", 8), NARROW),
+        (F::R8G8B8A8_UNORM, array("RGBA", 8), NARROW),
+        (F::B8G8R8A8_UNORM, array("BGRA", 8), NARROW),
+        (F::A8B8G8R8_UNORM_PACK32, array("RGBA", 8), NARROW),
+        (F::A2R10G10B10_UNORM_PACK32, packed("ARGB", &[2, 10, 10, 10]), PACKED),
+        (F::A2B10G10R10_UNORM_PACK32, packed("ABGR", &[2, 10, 10, 10]), PACKED),
+        (F::R16_UNORM, array("R", 16), MEDIUM),
+        (F::R16G16_UNORM, array("RG", 16), MEDIUM),
+        (F::R16G16B16_UNORM, array("RGB", 16), MEDIUM),
+        (F::R16G16B16A16_UNORM, array("RGBA", 16), MEDIUM),
+        (F::R32_UINT, array("R", 32), WIDE),
+        (F::R32G32_UINT, array("RG", 32), WIDE),
+        (F::R32G32B32_UINT, array("RGB", 32), WIDE),
+        (F::R32G32B32A32_UINT, array("RGBA", 32), WIDE),
+        (F::B10G11R11_UFLOAT_PACK32, packed("BGR", &[10, 11, 11]), &[Float]),
+        (F::E5B9G9R9_UFLOAT_PACK32, shared_exponent(), &[Float]),
+        (F::D16_UNORM, with_aspects(Aspect::DEPTH, array("R", 16)), &[Unorm]),
+        (F::X8_D24_UNORM_PACK32, with_aspects(Aspect::DEPTH, packed("XR", &[8, 24])), &[Unorm]),
+        (F::D32_SFLOAT, with_aspects(Aspect::DEPTH, array("R", 32)), &[Float]),
+        (F::S8_UINT, with_aspects(Aspect::STENCIL, array("R", 8)), &[Uint]),
+        (F::D16_UNORM_S8_UINT, with_stencil(F::D16_UNORM, 16), &[Unorm]),
+        (F::D24_UNORM_S8_UINT, with_stencil(F::X8_D24_UNORM_PACK32, 24), &[Unorm]),
+        (F::D32_SFLOAT_S8_UINT, with_stencil(F::D32_SFLOAT, 32), &[Float]),
+        (F::BC1_RGB_UNORM_BLOCK, compressed(Codec::Bc1, array("RGB", 8)), &[Unorm, Srgb]),
+        (F::BC1_RGBA_UNORM_BLOCK, compressed(Codec::Bc1, array("RGBA", 8)), &[Unorm, Srgb]),
+        (F::BC2_UNORM_BLOCK, compressed(Codec::Bc2, array("RGBA", 8)), &[Unorm, Srgb]),
+        (F::BC3_UNORM_BLOCK, compressed(Codec::Bc3, array("RGBA", 8)), &[Unorm, Srgb]),
+        (F::BC4_UNORM_BLOCK, compressed(Codec::Bc4 { signed: false }, array("R", 8)), &[Unorm]),
+        (F::BC4_SNORM_BLOCK, compressed(Codec::Bc4 { signed: true }, array("R", 8)), &[Snorm]),
+        (F::BC5_UNORM_BLOCK, compressed(Codec::Bc5 { signed: false }, array("RG", 8)), &[Unorm]),
+        (F::BC5_SNORM_BLOCK, compressed(Codec::Bc5 { signed: true }, array("RG", 8)), &[Snorm]),
+        (F::BC6H_UFLOAT_BLOCK, compressed(Codec::Bc6 { signed: false }, array("RGB", 16)), &[Float]),
+        (F::BC6H_SFLOAT_BLOCK, compressed(Codec::Bc6 { signed: true }, array("RGB", 16)), &[Float]),
+        (F::BC7_UNORM_BLOCK, compressed(Codec::Bc7, array("RGBA", 8)), &[Unorm, Srgb]),
+    ];
+    let mut formats = [None; COUNT];
+    for &(first, layout, classes) in rows {
+        for (raw, &numeric) in (first.as_raw()..).zip(classes) {
+            formats[raw as usize] = Some(Format { vk: F::from_raw(raw), numeric, ..layout });
+        }
+    }
+    formats
+});
+
+pub(super) fn index(format: vk::Format) -> Option<usize> {
+    usize::try_from(format.as_raw()).ok().filter(|&index| index < COUNT)
+}
+
+/// Components from the lowest bit up. A letter other than R, G, B and A stands for bits that hold no component.
+fn fields(components: impl Iterator<Item = (char, u32)>) -> Format {
+    let (mut fields, mut offset) = ([None; 4], 0);
+    for (letter, bits) in components {
+        if let Some(component) = "RGBA".find(letter) {
+            fields[component] = Some(Field { offset, bits });
+        }
+        offset += bits;
+    }
+    let (aspects, encoding) = (Aspect::COLOR, Encoding::Fields);
+    Format { vk: F::UNDEFINED, bytes: offset / 8, numeric: Unorm, fields, aspects, encoding }
+}
+
+/// Components of one size, in the order of their addresses.
+fn array(order: &str, bits: u32) -> Format {
+    fields(order.chars().map(|letter| (letter, bits)))
+}
+
+/// Components of one word, from the highest bit down, as in the format's name.
+fn packed(order: &str, bits: &[u32]) -> Format {
+    fields(order.chars().rev().zip(bits.iter().rev().copied()))
+}
+
+fn shared_exponent() -> Format {
+    Format { encoding: Encoding::SharedExponent, ..packed("EBGR", &[5, 9, 9, 9]) }
+}
+
+fn with_aspects(aspects: Aspect, layout: Format) -> Format {
+    Format { aspects, ..layout }
+}
+
+fn with_stencil(depth: F, bits: u32) -> Format {
+    let layout = Format { encoding: Encoding::DepthStencil(depth), ..packed("SR", &[8, bits]) };
+    with_aspects(Aspect::DEPTH | Aspect::STENCIL, layout)
+}
+
+fn compressed(codec: Codec, decoded: Format) -> Format {
+    Format { bytes: codec.block_bytes(), encoding: Encoding::Compressed(codec), ..decoded }
+}

@@ -1,0 +1,139 @@
+//! The instructions that use a sampler: which levels and taps to filter, and how to combine them.
+
+use scoria_translate::{Buffer, Dimension, Operand, Val, Vals, Var};
+use smallvec::{SmallVec, smallvec};
+
+use super::address::{FRACTION_BITS, ONE, Purpose};
+use super::cube::Face;
+use super::detail::Detail;
+use super::texture::Level;
+use super::{Request, SamplerKey, Texture};
+use crate::format::Numeric;
+
+pub struct Sampling<'a, 'b> {
+    pub request: &'a Request<'b>,
+    pub texture: Texture<'b>,
+    pub key: SamplerKey,
+    /// The sampler's record.
+    pub record: Buffer<'b>,
+    pub face: Option<Face<'b>>,
+    /// On the face, for a cube, as are the gradients.
+    pub coords: [Val<'b>; 3],
+    pub gradients: [[Val<'b>; 3]; 2],
+}
+
+/// One term of a weighted sum.
+struct Term<'b> {
+    values: Vals<'b>,
+    /// Zero in the lanes that have no need of this term.
+    weight: Val<'b>,
+    /// Where there is need of the next.
+    has_next: Val<'b>,
+}
+
+impl<'a, 'b> Sampling<'a, 'b> {
+    pub fn new(request: &'a Request<'b>, texture: Texture<'b>, mut key: SamplerKey, record: Buffer<'b>) -> Self {
+        if texture.format.is_integer() {
+            key = key.with_mag_linear(false).with_min_linear(false).with_blends_mips(false).with_anisotropic(false);
+        }
+        let coords = request.vector(Operand::Coord);
+        let gradients = [request.vector(Operand::GradX), request.vector(Operand::GradY)];
+        let face = (request.form.dimension == Dimension::Cube).then(|| Face::toward(coords));
+        let (coords, gradients) = face.map_or((coords, gradients), |face| face.locate(coords, gradients));
+        Self { request, texture, key, record, face, coords, gradients }
+    }
+
+    pub fn sample(&self) -> Vals<'b> {
+        let detail = self.detail();
+        let components = if !(self.key.uses_mips() && self.texture.key.has_mips()) {
+            self.sample_level(&self.texture.first_level(), &detail)
+        } else if self.key.blends_mips() {
+            self.blend_levels(&detail)
+        } else {
+            self.sample_level(&self.texture.level(nearest_level(detail.level).to_i32()), &detail)
+        };
+        self.texture.present(&components)
+    }
+
+    pub fn gather(&self, component: usize) -> Vals<'b> {
+        let level = self.texture.first_level();
+        let texels = match self.face {
+            Some(face) => self.cube_corners(face, &level, self.coords, Purpose::Gather).0,
+            None => self.corners(&level, self.coords, Purpose::Gather).0,
+        };
+        let pick = |corner: usize| self.texture.present(&self.components(&texels[corner % texels.len()]))[component];
+        [2, 3, 1, 0].map(pick).into()
+    }
+
+    pub fn query_detail(&self) -> Vals<'b> {
+        let Detail { biased, level, .. } = self.detail();
+        smallvec![if self.key.blends_mips() { level } else { nearest_level(level) }, biased]
+    }
+
+    /// The slice that holds the layer, or the face of the cube.
+    pub(super) fn slice(&self, face: Option<Face<'b>>) -> Val<'b> {
+        let layers = self.texture.layers();
+        let last = |count: Val<'b>| count.umax(1) - 1;
+        let element = |count| match self.request.float(Operand::Layer) {
+            Some(layer) => layer.clamp(0.0, last(count).to_f32()).round_to_i32(),
+            None => layers.like(0),
+        };
+        face.map_or_else(|| element(layers), |face| (element(layers.udiv(6)) * 6 + face.layer()).umin(last(layers)))
+    }
+
+    fn blend_levels(&self, detail: &Detail<'b>) -> Vals<'b> {
+        // Rounding lets a footprint that is all but one texel skip the second level.
+        let fixed = (detail.level * ONE).round_to_i32();
+        let coarser = (fixed & (ONE - 1)).to_f32() * (1.0 / f64::from(ONE));
+        self.sum(|step| Term {
+            values: self.sample_level(&self.texture.level((fixed >> FRACTION_BITS) + step), detail),
+            weight: step.equals(0).select(1.0 - coarser, coarser),
+            has_next: step.equals(0) & coarser.gt(0.0),
+        })
+    }
+
+    fn sample_level(&self, level: &Level<'b>, detail: &Detail<'b>) -> Vals<'b> {
+        let filter = |coords| match (self.key.mag_linear(), self.key.min_linear()) {
+            (false, false) => self.nearest(level, coords),
+            (true, true) => self.linear(level, coords, Purpose::Blend),
+            (true, false) => self.linear(level, coords, Purpose::BlendWhere(detail.clamped.le(0.0))),
+            (false, true) => self.linear(level, coords, Purpose::BlendWhere(detail.clamped.gt(0.0))),
+        };
+        let Some(line) = detail.line else { return filter(self.coords) };
+        let share = 1.0 / line.taps;
+        let sums = self.sum(|step| {
+            let tap = step.to_f32();
+            let along = (tap + 0.5).mul_add(share, -0.5);
+            Term {
+                values: filter(std::array::from_fn(|axis| line.extent[axis].mul_add(along, self.coords[axis]))),
+                weight: tap.lt(line.taps).select(tap.like(1.0), 0.0),
+                has_next: (tap + 1.0).lt(line.taps),
+            }
+        });
+        sums.into_iter().map(|sum| sum * share).collect()
+    }
+
+    /// Adds up terms for as long as any lane needs more. A loop keeps to one copy of their code.
+    fn sum(&self, term: impl FnOnce(Val<'b>) -> Term<'b>) -> Vals<'b> {
+        let b = self.texture.b;
+        let may_be_infinite = self.texture.format.numeric == Numeric::Float;
+        let mut sums: SmallVec<[Var; 4]> = (0..4).map(|_| b.var(b.f32(0.0))).collect();
+        let step = b.var(b.u32(0));
+        b.repeat(|done| {
+            let Term { values, weight, has_next } = term(step.get());
+            sums.truncate(values.len());
+            for (sum, value) in sums.iter().zip(values) {
+                let added = value.mul_add(weight, sum.get());
+                sum.set(if may_be_infinite { weight.gt(0.0).select(added, sum.get()) } else { added });
+            }
+            b.exit_if(!has_next.any(), done);
+            step.set(step.get() + 1);
+        });
+        sums.iter().map(|sum| sum.get()).collect()
+    }
+}
+
+/// Halves go to the finer level.
+fn nearest_level(level: Val) -> Val {
+    (level + 0.5).ceil() - 1.0
+}

@@ -1,0 +1,105 @@
+//! Copies between buffers and images.
+
+use ash::vk;
+
+use super::decode::decode;
+use super::region::{Bounds, Piece, Region};
+use crate::{Buffer, BufferRange, Device, Error, Image, Result};
+
+pub fn copy_buffer(device: &Device, source: &Buffer, target: &Buffer, regions: &[vk::BufferCopy]) -> Result<()> {
+    regions.iter().try_for_each(|region| {
+        let (from, to) = (source.range(region.src_offset, region.size), target.range(region.dst_offset, region.size));
+        copy(device, Region::of_bytes(&from, region.size)?, Region::of_bytes(&to, region.size)?)
+    })
+}
+
+pub fn update_buffer(_: &Device, target: &BufferRange, bytes: &[u8]) -> Result<()> {
+    let size = bytes.len() as u64;
+    let start = Region::of_bytes(target, size)?.pointer(&Piece { bytes: 0..size, row: 0, slice: 0 });
+    // SAFETY: the piece is as long as the slice.
+    unsafe { start.copy_from(bytes.as_ptr(), bytes.len()) };
+    Ok(())
+}
+
+pub fn copy_buffer_to_image(
+    device: &Device,
+    source: &Buffer,
+    target: &Image,
+    regions: &[vk::BufferImageCopy],
+) -> Result<()> {
+    regions.iter().try_for_each(|region| {
+        let range = source.range(region.buffer_offset, vk::WHOLE_SIZE);
+        let (in_buffer, in_image, bounds) = buffer_and_image(&range, target, region)?;
+        copy(device, in_buffer, in_image)?;
+        if target.plane(region.image_subresource.aspect_mask)?.format.vk == vk::Format::X8_D24_UNORM_PACK32 {
+            clear_top_bytes(device, in_image);
+        }
+        decode(device, target, bounds)
+    })
+}
+
+pub fn copy_image_to_buffer(
+    device: &Device,
+    source: &Image,
+    target: &Buffer,
+    regions: &[vk::BufferImageCopy],
+) -> Result<()> {
+    regions.iter().try_for_each(|region| {
+        let range = target.range(region.buffer_offset, vk::WHOLE_SIZE);
+        let (in_buffer, in_image, _) = buffer_and_image(&range, source, region)?;
+        copy(device, in_image, in_buffer)
+    })
+}
+
+pub fn copy_image(device: &Device, source: &Image, target: &Image, regions: &[vk::ImageCopy]) -> Result<()> {
+    for region in regions {
+        let from = Bounds::new(source, &region.src_subresource, region.src_offset, region.extent)?;
+        // The extent counts the source's texels, and a block of one image may be a texel of the other.
+        let to = Bounds {
+            size: from.size,
+            ..Bounds::new(target, &region.dst_subresource, region.dst_offset, region.extent)?
+        };
+        for (read, written) in
+            source.planes(region.src_subresource.aspect_mask).zip(target.planes(region.dst_subresource.aspect_mask))
+        {
+            copy(device, Region::of_image(source, read, from)?, Region::of_image(target, written, to)?)?;
+        }
+        decode(device, target, to)?;
+    }
+    Ok(())
+}
+
+/// The two sides of a copy, and where it is in the image.
+fn buffer_and_image<'a>(
+    range: &'a BufferRange,
+    image: &'a Image,
+    region: &vk::BufferImageCopy,
+) -> Result<(Region<'a>, Region<'a>, Bounds)> {
+    let plane = image.plane(region.image_subresource.aspect_mask)?;
+    let bounds = Bounds::new(image, &region.image_subresource, region.image_offset, region.image_extent)?;
+    let in_image = Region::of_image(image, plane, bounds)?;
+    let blocks = |given: u32, copied: u32| u64::from(given.max(copied).div_ceil(plane.format.block_size()));
+    let row_pitch = blocks(region.buffer_row_length, region.image_extent.width) * u64::from(plane.format.bytes);
+    let slice_pitch = row_pitch.saturating_mul(blocks(region.buffer_image_height, region.image_extent.height));
+    Ok((Region::of_buffer(range, in_image.size, row_pitch, slice_pitch)?, in_image, bounds))
+}
+
+fn copy(device: &Device, from: Region, to: Region) -> Result<()> {
+    if from.size != to.size {
+        return Err(Error::Invalid("the two sides of a copy differ in texel size or in sample count".into()));
+    }
+    // SAFETY: the piece lies in both regions.
+    to.for_each_piece(device, 1, |piece| unsafe { to.pointer(&piece).copy_from(from.pointer(&piece), piece.len()) });
+    Ok(())
+}
+
+/// The byte above 24 bits of depth may be anything in a buffer, but the renderer compares whole words.
+fn clear_top_bytes(device: &Device, depths: Region) {
+    depths.for_each_piece(device, 1, |piece| {
+        // SAFETY: the piece lies in the region, and is this task's alone.
+        let bytes = unsafe { std::slice::from_raw_parts_mut(depths.pointer(&piece), piece.len()) };
+        for word in bytes.as_chunks_mut().0 {
+            *word = (u32::from_le_bytes(*word) & 0x00ff_ffff).to_le_bytes();
+        }
+    });
+}

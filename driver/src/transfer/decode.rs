@@ -1,0 +1,51 @@
+//! Keeps the decoded copy of a compressed image in step with its blocks.
+
+use std::sync::atomic::Ordering;
+
+use ash::vk;
+
+use super::region::{Bounds, Piece, Region};
+use crate::format::BLOCK_SIZE;
+use crate::image::Contents;
+use crate::{Device, Image, Result};
+
+/// How many times longer a byte takes to decode than to copy, roughly.
+const COST: u64 = 32;
+
+/// Decodes the levels that shaders or the renderer have written through uncompressed views.
+/// A queue calls this wherever earlier writes become visible to later commands.
+pub fn decode_written_blocks(device: &Device) -> Result<()> {
+    for image in device.resources.block_images() {
+        let stale = image.stale_levels.swap(0, Ordering::Relaxed);
+        for level in (0..image.info.levels).filter(|level| stale >> level & 1 != 0) {
+            decode(device, &image, Bounds::whole(&image, image.plane(vk::ImageAspectFlags::COLOR)?, level))?;
+        }
+    }
+    Ok(())
+}
+
+/// Decodes some blocks, if the image is compressed.
+pub(super) fn decode(device: &Device, image: &Image, bounds: Bounds) -> Result<()> {
+    for plane in &image.planes {
+        let Contents::Decoded(codec) = plane.contents else { continue };
+        let blocks = Region::of_image(image, image.plane(vk::ImageAspectFlags::COLOR)?, bounds)?;
+        let in_texels = |[x, y, slice]: [u32; 3]| [x * BLOCK_SIZE, y * BLOCK_SIZE, slice];
+        let texel_bounds = Bounds { origin: in_texels(bounds.origin), size: in_texels(bounds.size), ..bounds };
+        let texels = Region::of_image(image, plane, texel_bounds)?;
+        let (block_bytes, decoded_bytes) = (codec.block_bytes() as usize, (BLOCK_SIZE * plane.format.bytes) as usize);
+        blocks.for_each_piece(device, COST, |piece| {
+            // No row of blocks is long enough to be cut, so the piece is a whole one.
+            let rows = Piece { bytes: 0..texels.size[0], row: piece.row * u64::from(BLOCK_SIZE), slice: piece.slice };
+            let pitch = texels.row_pitch as usize;
+            // SAFETY: the piece lies in the region, which nothing writes during a transfer that reads it.
+            let source = unsafe { std::slice::from_raw_parts(blocks.pointer(&piece), piece.len()) };
+            let length = (BLOCK_SIZE as usize - 1) * pitch + rows.len();
+            // SAFETY: these are the rows that the piece decodes to, which lie in the plane and are this task's alone.
+            let target = unsafe { std::slice::from_raw_parts_mut(texels.pointer(&rows), length) };
+            for (index, block) in source.chunks_exact(block_bytes).enumerate() {
+                codec.decode(block, &mut target[index * decoded_bytes..], pitch);
+            }
+        });
+    }
+    Ok(())
+}

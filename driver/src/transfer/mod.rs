@@ -1,0 +1,13 @@
+//! Copies, clears, blits and resolves. Each runs to completion, on every thread if it is large, and refuses a region
+//! that does not lie inside its buffer or image.
+
+mod blit;
+mod clear;
+mod copy;
+mod decode;
+mod region;
+
+pub use blit::{blit_image, resolve_image};
+pub use clear::{clear_color_image, clear_depth_stencil_image, fill_buffer};
+pub use copy::{copy_buffer, copy_buffer_to_image, copy_image, copy_image_to_buffer, update_buffer};
+pub use decode::decode_written_blocks;

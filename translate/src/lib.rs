@@ -12,9 +12,11 @@ pub mod ir;
 mod kernel;
 mod llvm;
 mod loader;
+pub mod math;
 mod passes;
 mod shader;
 mod shape;
+pub mod spirv;
 mod storage;
 mod widen;
 

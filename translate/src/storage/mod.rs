@@ -1,3 +1,101 @@
-//! The registers through which front ends read and write.
+//! The registers through which every front end reads and writes.
+//!
+//! A variable of any [`Shape`] is split into one file for each scalar leaf, whose index runs over the arrays around
+//! that leaf. A [`Place`] names part of a variable: an address, which is any `I32` value, picks an array element or
+//! a component, a read takes a swizzle and a write takes a mask. An address out of range picks the last element.
+//! What was never written reads as zero.
+//!
+//! A front end places no phi nodes: it writes a temporary on each edge, and `promote` turns registers into values.
 
+mod file;
+mod place;
+mod port;
 pub(crate) mod promote;
+
+use std::rc::Rc;
+
+use file::{File, TABLE_LIMIT};
+pub use file::{pick, replace};
+use place::Node;
+pub use place::Place;
+pub use port::{Input, Port};
+
+use crate::{Builder, Type, Val};
+
+/// How a variable is made of scalars. In order, they are its components, elements and members, depth first.
+#[derive(Clone, Debug)]
+pub enum Shape {
+    /// One register of one or more components.
+    Vector(Type, u32),
+    Array(Box<Shape>, u32),
+    Struct(Vec<Shape>),
+}
+
+impl Shape {
+    fn scalar_count(&self) -> usize {
+        match self {
+            Self::Vector(_, components) => *components as usize,
+            Self::Array(element, len) => element.scalar_count() * *len as usize,
+            Self::Struct(members) => members.iter().map(Self::scalar_count).sum(),
+        }
+    }
+}
+
+/// Declares variables. Each is in scope wherever a value made at the same point would be.
+pub struct Storage<'b> {
+    b: &'b Builder,
+    outputs: Vec<Rc<File<'b>>>,
+}
+
+impl<'b> Storage<'b> {
+    pub fn new(b: &'b Builder) -> Self {
+        Self { b, outputs: Vec::new() }
+    }
+
+    /// A variable that is private to the invocation. An address register is a temporary of `I32`s.
+    pub fn temporary(&self, shape: &Shape) -> Place<'b> {
+        self.declare(shape, |ty, positions| Rc::new(File::Temporary(self.b.registers(ty, positions.len() as u32))))
+    }
+
+    /// A variable that holds `values`, one for each scalar, and ignores writes.
+    pub fn constant(&self, shape: &Shape, values: &[Val<'b>]) -> Place<'b> {
+        self.declare(shape, |ty, positions| {
+            let values = positions.iter().map(|&position| values[position]);
+            if positions.len() <= TABLE_LIMIT {
+                return Rc::new(File::Table(values.collect()));
+            }
+            let registers = self.b.registers(ty, positions.len() as u32);
+            values.enumerate().for_each(|(index, value)| registers.set(index, value));
+            Rc::new(File::LongTable(registers))
+        })
+    }
+
+    /// A variable whose scalars are fetched from `inputs` where they are read. It ignores writes.
+    pub fn input(&self, shape: &Shape, inputs: &[Input<'b>]) -> Place<'b> {
+        self.declare(shape, |ty, positions| Rc::new(File::Input(ty, positions.iter().map(|&at| inputs[at]).collect())))
+    }
+
+    /// A variable whose scalars go to `ports` when the shader ends.
+    pub fn output(&mut self, shape: &Shape, ports: &[Port]) -> Place<'b> {
+        let mut files = Vec::new();
+        let place = self.declare(shape, |ty, positions| {
+            let registers = self.b.registers(ty, positions.len() as u32);
+            let ports = positions.iter().map(|&position| ports[position]).collect();
+            let file = Rc::new(File::Output { registers, ports, written: false.into() });
+            files.push(file.clone());
+            file
+        });
+        self.outputs.extend(files);
+        place
+    }
+
+    /// Hands over the outputs, except for files that nothing writes.
+    pub fn finish(self) {
+        self.outputs.iter().for_each(|file| file.flush());
+    }
+
+    /// `file` is given a leaf's type and the position, among the variable's scalars, of each of its elements.
+    fn declare(&self, shape: &Shape, mut file: impl FnMut(Type, &[usize]) -> Rc<File<'b>>) -> Place<'b> {
+        Place::whole(self.b, Node::split(shape, &[0], &mut file))
+    }
+}

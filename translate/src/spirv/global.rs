@@ -1,0 +1,170 @@
+//! What a module declares outside its functions: constants, variables and execution modes.
+
+use std::rc::Rc;
+
+use rspirv::dr::Operand;
+use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, Op, StorageClass};
+
+use super::instruction::{Id, Instruction};
+use super::item::{Address, Class, Descriptor, Item, Pointer, Target};
+use super::memory::refined_access;
+use super::types::{Kind, Ty};
+use super::{MAX_SHARED_SIZE, Translator, malformed, require};
+use crate::ir::Op::Intrinsic as IntrinsicOp;
+use crate::shader::{self, Binding, Intrinsic};
+use crate::storage::Place;
+use crate::{Access, Buffer, Error, Result, Stage, Type, Val};
+
+/// A bound that keeps sizes from overflowing, far above what any device allows.
+const MAX_INVOCATIONS: u64 = 1 << 16;
+
+impl<'b> Translator<'_, 'b> {
+    /// Variables come last, because built-ins depend on the workgroup's size.
+    pub(super) fn declare_globals(&mut self, entry: &Instruction) -> Result<()> {
+        let (module, usage) = (self.module, self.usage);
+        let used = module.globals.iter().filter(|inst| usage.ids.contains(&inst.result));
+        for inst in used.clone().filter(|inst| inst.op != Op::Variable) {
+            inst.locate(self.declare(inst))?;
+        }
+        entry.locate(self.read_modes(entry.id(1)?))?;
+        for &constant in usage.constant_variables.values() {
+            if !self.tables.contains_key(&constant) {
+                let (ty, scalars) = self.typed(constant)?;
+                self.tables.insert(constant, self.storage.constant(&ty.shape()?, &scalars));
+            }
+        }
+        used.filter(|inst| inst.op == Op::Variable).try_for_each(|inst| inst.locate(self.variable(inst)).map(drop))
+    }
+
+    fn declare(&mut self, inst: &Instruction) -> Result<()> {
+        let bits = match inst.op {
+            Op::ConstantTrue | Op::SpecConstantTrue => 1,
+            Op::ConstantFalse | Op::SpecConstantFalse => 0,
+            Op::Constant | Op::SpecConstant => inst.bits(0)?,
+            _ if self.declare_type(inst)? => return Ok(()),
+            _ => return self.instruction(inst),
+        };
+        let spec_id = self.module.decorations.of(inst.result).get(Decoration::SpecId);
+        let given = self.options.specialization.iter().find(|&&(id, _)| Some(id) == spec_id);
+        let bits = given.map_or(bits, |&(_, bits)| bits);
+        let ty = self.result_scalar(inst, Class::Any)?;
+        self.define(inst, &[self.b.constant(ty, if ty == Type::Bool { (bits != 0).into() } else { bits })]).map(drop)
+    }
+
+    fn read_modes(&mut self, function: Id) -> Result<()> {
+        let mut size = [0; 3];
+        for inst in self.module.execution_modes.iter().filter(|inst| inst.id(0).is_ok_and(|id| id == function)) {
+            match inst.operands[1] {
+                Operand::ExecutionMode(ExecutionMode::LocalSize) => {
+                    size = [inst.bits(2)?, inst.bits(3)?, inst.bits(4)?]
+                }
+                Operand::ExecutionMode(ExecutionMode::LocalSizeId) => {
+                    size = [self.constant(inst.id(2)?)?, self.constant(inst.id(3)?)?, self.constant(inst.id(4)?)?];
+                }
+                Operand::ExecutionMode(ExecutionMode::EarlyFragmentTests) => self.modes.early_fragment_tests = true,
+                _ => {}
+            }
+        }
+        if self.options.stage != Stage::Compute {
+            return Ok(());
+        }
+        for inst in self.module.globals.iter().filter(|inst| inst.op != Op::Variable) {
+            if self.module.decorations.of(inst.result).get(Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize as u32) {
+                let given = self.components(inst.result, Class::Integer)?;
+                size = std::array::from_fn(|axis| given.get(axis).and_then(|extent| extent.constant()).unwrap_or(0));
+            }
+        }
+        require(!size.contains(&0), "the workgroup has no size")?;
+        if size.into_iter().fold(1, u64::saturating_mul) > MAX_INVOCATIONS {
+            return Err(Error::TooLarge(format!("a workgroup has more than {MAX_INVOCATIONS} invocations")));
+        }
+        self.modes.workgroup_size = size.map(|extent| extent as u32);
+        Ok(())
+    }
+
+    pub(super) fn invocations(&self) -> u32 {
+        self.modes.workgroup_size.iter().product()
+    }
+
+    pub(super) fn variable(&mut self, inst: &Instruction) -> Result<bool> {
+        let ty = self.ty(inst.result_type)?;
+        let Kind::Pointer { class, pointee, .. } = &ty.kind else {
+            return Err(malformed("the type should be a pointer"));
+        };
+        let initial = inst.id(1).ok();
+        let target = match class {
+            StorageClass::Function | StorageClass::Private => Target::Registers(self.private(inst.result, pointee)?),
+            StorageClass::Input => Target::Registers(self.input(inst.result, pointee)?),
+            StorageClass::Output => Target::Registers(self.output(inst.result, pointee)?),
+            StorageClass::Workgroup => Target::Memory(self.shared(pointee, initial.is_some())?),
+            StorageClass::PushConstant => Target::Memory(self.buffer(Intrinsic::PushConstants, &[], Access::Fixed)),
+            StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::UniformConstant => {
+                self.resource(inst.result, *class, pointee)?
+            }
+            other => return Err(Error::Unsupported(format!("storage class {other:?}"))),
+        };
+        if let (Target::Registers(place), Some(initial)) = (&target, initial) {
+            place.write(&self.scalars_for(initial, pointee)?);
+        }
+        self.define_item(inst, Item::Pointer(Pointer { pointee: pointee.clone(), target }))
+    }
+
+    fn private(&mut self, variable: Id, ty: &Rc<Ty>) -> Result<Place<'b>> {
+        match self.usage.constant_variables.get(&variable) {
+            Some(constant) if Rc::ptr_eq(&self.typed(*constant)?.0, ty) => Ok(self.tables[constant].clone()),
+            _ => self.temporary(ty),
+        }
+    }
+
+    pub(super) fn temporary(&mut self, ty: &Ty) -> Result<Place<'b>> {
+        let shape = ty.shape()?;
+        self.spend(ty.weight)?;
+        Ok(self.storage.temporary(&shape))
+    }
+
+    /// Each variable is bounded by its own size. The only initial value that Vulkan allows is zero.
+    fn shared(&mut self, ty: &Ty, is_zeroed: bool) -> Result<Address<'b>> {
+        require(self.options.stage == Stage::Compute, "only a compute shader has workgroup memory")?;
+        let start = self.modes.shared_size.next_multiple_of(if ty.size < 64 { 8 } else { 64 });
+        if ty.size > MAX_SHARED_SIZE.saturating_sub(start) {
+            return Err(Error::TooLarge(format!("more than {MAX_SHARED_SIZE} bytes of workgroup memory")));
+        }
+        let size = ty.size.next_multiple_of(4);
+        self.modes.shared_size = start + size;
+        let base = self.b.emit(IntrinsicOp(Intrinsic::SharedMemory), Type::I64, &[]) + start;
+        let buffer = Buffer { base, size: self.b.u32(size), access: Access::Local };
+        if is_zeroed {
+            let first = self.built_in(shader::BuiltIn::LocalInvocationIndex, 0) * 4;
+            self.b.for_range(first, size, self.invocations() * 4, |offset| buffer.store(offset, &[self.b.u32(0)]));
+            self.workgroup_barrier();
+        }
+        Ok(Address::start_of(buffer))
+    }
+
+    fn resource(&self, variable: Id, class: StorageClass, ty: &Ty) -> Result<Target<'b>> {
+        let decorations = self.module.decorations.of(variable);
+        let binding = decorations.get(Decoration::Binding).ok_or_else(|| malformed("the resource has no binding"))?;
+        let binding = Binding { set: decorations.get(Decoration::DescriptorSet).unwrap_or(0), binding };
+        let mut block = ty;
+        while let Kind::Array(array) = &block.kind {
+            block = &array.element;
+        }
+        let is_storage =
+            class == StorageClass::StorageBuffer || self.module.decorations.of(block.id).has(Decoration::BufferBlock);
+        let access = if is_storage && self.usage.writes_memory { Access::Global } else { Access::Fixed };
+        let (access, is_coherent) = refined_access(access, false, decorations);
+        Ok(self.descriptor_target(Descriptor { binding, index: self.b.u32(0), access, is_coherent }, ty))
+    }
+
+    /// A pointer to one descriptor of a buffer is a pointer into that buffer.
+    pub(super) fn descriptor_target(&self, descriptor: Descriptor<'b>, pointee: &Ty) -> Target<'b> {
+        let Kind::Struct(_) = pointee.kind else { return Target::Descriptor(descriptor) };
+        let start = self.buffer(Intrinsic::Buffer(descriptor.binding), &[descriptor.index], descriptor.access);
+        Target::Memory(Address { is_coherent: descriptor.is_coherent, ..start })
+    }
+
+    fn buffer(&self, source: Intrinsic, args: &[Val<'b>], access: Access) -> Address<'b> {
+        let parts = self.b.emit_parts(IntrinsicOp(source), [Type::I64, Type::I32], args);
+        Address::start_of(Buffer { base: parts[0], size: parts[1], access })
+    }
+}

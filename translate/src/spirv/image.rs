@@ -1,0 +1,271 @@
+//! Image instructions, which all become the one intrinsic.
+
+use std::iter::{repeat_n, zip};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rspirv::dr;
+use rspirv::spirv::{ImageOperands, Op};
+
+use super::instruction::{Id, Instruction};
+use super::item::Class::{self, Float, Integer, Number};
+use super::item::{Descriptor, Item, Pointer, Target};
+use super::types::{ImageType, Kind, Ty};
+use super::{Translator, malformed, require};
+use crate::math::resize_float;
+use crate::shader::{BuiltIn, Dimension, ImageAccess, ImageAction, Intrinsic, Operand};
+use crate::{Result, Stage, Type, Val, Vals, ir};
+
+/// An image, a sampler, a sampled image, or an array of them.
+#[derive(Clone)]
+pub(super) struct Handle<'b> {
+    pub ty: Rc<Ty>,
+    pub descriptor: Descriptor<'b>,
+    /// The same descriptor, unless `OpSampledImage` gave another.
+    pub sampler: Descriptor<'b>,
+}
+
+/// An access whose operands are being gathered.
+#[derive(Clone)]
+pub(super) struct Request<'b> {
+    image: ImageType,
+    descriptor: Descriptor<'b>,
+    sampler: Option<Descriptor<'b>>,
+    operands: Vec<(Operand, Val<'b>)>,
+    /// For a gather, an offset for each of its four texels.
+    gather_offsets: Vals<'b>,
+}
+
+impl<'b> Request<'b> {
+    fn new(ty: &Ty, descriptor: Descriptor<'b>, sampler: Option<Descriptor<'b>>) -> Result<Self> {
+        let Kind::Image(image) = ty.kind else { return Err(malformed("expected an image")) };
+        let mut operands = vec![(Operand::ImageIndex, descriptor.index)];
+        operands.extend(sampler.map(|sampler| (Operand::SamplerIndex, sampler.index)));
+        Ok(Self { image, descriptor, sampler, operands, gather_offsets: Vals::new() })
+    }
+
+    /// The number of coordinates, besides a layer.
+    fn axes(&self) -> usize {
+        match self.image.dimension {
+            Dimension::D1 | Dimension::Buffer => 1,
+            Dimension::Cube if self.sampler.is_some() => 3,
+            Dimension::D2 | Dimension::Subpass | Dimension::Cube => 2,
+            Dimension::D3 => 3,
+        }
+    }
+
+    /// What coordinates and the level of detail are given in.
+    fn class(&self) -> Class {
+        if self.sampler.is_some() { Float } else { Integer }
+    }
+
+    pub fn add(&mut self, operand: Operand, value: Val<'b>) {
+        self.operands.push((operand, value));
+    }
+
+    fn add_axes(&mut self, operand: fn(u8) -> Operand, values: &[Val<'b>]) -> Result<()> {
+        let values =
+            values.get(..self.axes()).ok_or_else(|| malformed("an operand has too few components for the image"))?;
+        self.operands.extend(zip((0..).map(operand), values.iter().copied()));
+        Ok(())
+    }
+
+    /// Gives `count` words.
+    pub fn emit(&self, action: ImageAction, count: usize) -> Vals<'b> {
+        let (operands, args): (_, Vals) = self.operands.iter().copied().unzip();
+        let ImageType { dimension, arrayed, multisampled } = self.image;
+        let (image, sampler) = (self.descriptor.binding, self.sampler.map(|sampler| sampler.binding));
+        let access = ImageAccess { action, image, sampler, dimension, arrayed, multisampled, operands };
+        args[0].b.emit_parts(ir::Op::Intrinsic(Intrinsic::Image(Arc::new(access))), repeat_n(Type::I32, count), &args)
+    }
+
+    fn gather(&self, component: u8) -> Result<Vals<'b>> {
+        if self.gather_offsets.is_empty() {
+            return Ok(self.emit(ImageAction::Gather(component), 4));
+        }
+        let corner = |offset: &[Val<'b>]| {
+            let mut shifted = self.clone();
+            shifted.add_axes(Operand::Offset, offset)?;
+            // The last texel of a footprint is the one with the lowest coordinates.
+            Ok(shifted.emit(ImageAction::Gather(component), 4)[3])
+        };
+        self.gather_offsets.chunks(2).map(corner).collect()
+    }
+}
+
+/// A number as an `F32` or an `I32`.
+fn widen(value: Val<'_>) -> Val<'_> {
+    if value.ty().is_float() { resize_float(value, Type::F32) } else { value.resize_signed(Type::I32) }
+}
+
+impl<'b> Translator<'_, 'b> {
+    pub(super) fn image(&mut self, inst: &Instruction) -> Result<bool> {
+        let words = match inst.op {
+            Op::SampledImage => {
+                let sampler = self.handle(inst.id(1)?)?.descriptor;
+                return self.define_item(inst, Item::Handle(Handle { sampler, ..self.handle(inst.id(0)?)? }));
+            }
+            Op::Image => return self.define_item(inst, Item::Handle(self.handle(inst.id(0)?)?)),
+            Op::ImageTexelPointer => return self.define_item(inst, Item::Pointer(self.texel_pointer(inst)?)),
+            Op::ImageWrite => return self.write_texel(inst).map(|()| true),
+            Op::ImageSampleImplicitLod | Op::ImageSampleExplicitLod => self.sample(inst, false, false)?,
+            Op::ImageSampleDrefImplicitLod | Op::ImageSampleDrefExplicitLod => self.sample(inst, false, true)?,
+            Op::ImageSampleProjImplicitLod | Op::ImageSampleProjExplicitLod => self.sample(inst, true, false)?,
+            Op::ImageSampleProjDrefImplicitLod | Op::ImageSampleProjDrefExplicitLod => self.sample(inst, true, true)?,
+            Op::ImageGather => self.located(inst, true, 3)?.gather(self.constant(inst.id(2)?)?.min(3) as u8)?,
+            Op::ImageDrefGather => {
+                let mut request = self.located(inst, true, 3)?;
+                request.add(Operand::Reference, widen(self.scalar(inst.id(2)?, Float)?));
+                request.gather(0)?
+            }
+            Op::ImageFetch | Op::ImageRead => {
+                let request = self.located(inst, false, 2)?;
+                let fetches = inst.op == Op::ImageFetch || request.image.dimension == Dimension::Subpass;
+                request.emit(if fetches { ImageAction::Fetch } else { ImageAction::Read }, 4)
+            }
+            Op::ImageQuerySize | Op::ImageQuerySizeLod => {
+                let mut request = self.request(inst, false)?;
+                if inst.op == Op::ImageQuerySizeLod {
+                    request.add(Operand::Lod, self.index(inst.id(1)?)?);
+                }
+                request.emit(ImageAction::Size, request.axes() + usize::from(request.image.arrayed))
+            }
+            Op::ImageQueryLevels => self.request(inst, false)?.emit(ImageAction::Levels, 1),
+            Op::ImageQuerySamples => self.request(inst, false)?.emit(ImageAction::Samples, 1),
+            Op::ImageQueryLod => {
+                let mut request = self.request(inst, true)?;
+                request.add_axes(Operand::Coord, &self.widened(inst.id(1)?, Float)?)?;
+                request.emit(ImageAction::QueryLod, 2)
+            }
+            _ => return Ok(false),
+        };
+        let ty = self.result_scalar(inst, Number)?;
+        let narrow =
+            |word: Val<'b>| if ty.is_float() { resize_float(word.bitcast(Type::F32), ty) } else { word.resize(ty) };
+        let result: Vals = words.into_iter().take(self.ty(inst.result_type)?.count).map(narrow).collect();
+        self.define(inst, &result)
+    }
+
+    fn handle(&self, id: Id) -> Result<Handle<'b>> {
+        match self.item(id)? {
+            Item::Handle(handle) => Ok(handle.clone()),
+            _ => Err(malformed(format!("%{id} is not an image or a sampler"))),
+        }
+    }
+
+    fn widened(&self, id: Id, class: Class) -> Result<Vals<'b>> {
+        Ok(self.components(id, class)?.iter().copied().map(widen).collect())
+    }
+
+    fn request(&self, inst: &Instruction, samples: bool) -> Result<Request<'b>> {
+        let handle = self.handle(inst.id(0)?)?;
+        Request::new(&handle.ty, handle.descriptor, samples.then_some(handle.sampler))
+    }
+
+    /// A request with the instruction's coordinates, and the optional operands that start at `options`.
+    fn located(&self, inst: &Instruction, samples: bool, options: usize) -> Result<Request<'b>> {
+        let mut request = self.request(inst, samples)?;
+        let coordinates = self.widened(inst.id(1)?, request.class())?;
+        self.add_coordinates(&mut request, &coordinates)?;
+        self.add_options(&mut request, inst, options)?;
+        Ok(request)
+    }
+
+    fn add_coordinates(&self, request: &mut Request<'b>, coordinates: &[Val<'b>]) -> Result<()> {
+        if request.image.dimension == Dimension::Subpass {
+            require(
+                self.options.stage == Stage::Fragment && request.sampler.is_none(),
+                "an input attachment is misused",
+            )?;
+            let position =
+                zip(0..2, coordinates).map(|(axis, &offset)| self.built_in(BuiltIn::FragCoord, axis).to_i32() + offset);
+            request.add(
+                Operand::Layer,
+                self.built_in(if self.options.multiview { BuiltIn::ViewIndex } else { BuiltIn::Layer }, 0),
+            );
+            return request.add_axes(Operand::Coord, &position.collect::<Vals>());
+        }
+        request.add_axes(Operand::Coord, coordinates)?;
+        if request.image.arrayed || (request.image.dimension == Dimension::Cube && request.sampler.is_none()) {
+            request.add(
+                Operand::Layer,
+                *coordinates.get(request.axes()).ok_or_else(|| malformed("the layer is missing"))?,
+            );
+        }
+        Ok(())
+    }
+
+    fn add_options(&self, request: &mut Request<'b>, inst: &Instruction, position: usize) -> Result<()> {
+        let Some(dr::Operand::ImageOperands(flags)) = inst.operands.get(position) else { return Ok(()) };
+        let mut ids = inst.ids(position + 1);
+        let mut next = || ids.next().ok_or_else(|| malformed("an image operand is missing"));
+        for flag in flags.iter() {
+            match flag {
+                ImageOperands::BIAS => request.add(Operand::Bias, widen(self.scalar(next()?, Float)?)),
+                ImageOperands::LOD => request.add(Operand::Lod, widen(self.scalar(next()?, request.class())?)),
+                ImageOperands::GRAD => {
+                    request.add_axes(Operand::GradX, &self.widened(next()?, Float)?)?;
+                    request.add_axes(Operand::GradY, &self.widened(next()?, Float)?)?;
+                }
+                ImageOperands::CONST_OFFSET | ImageOperands::OFFSET => {
+                    request.add_axes(Operand::Offset, &self.widened(next()?, Integer)?)?;
+                }
+                ImageOperands::CONST_OFFSETS | ImageOperands::OFFSETS => {
+                    let offsets = self.scalars(next()?)?;
+                    require(
+                        offsets.len() == 8 && offsets.iter().all(|offset| offset.ty().is_int()),
+                        "expected four offsets",
+                    )?;
+                    request.gather_offsets = offsets.iter().copied().map(widen).collect();
+                }
+                ImageOperands::SAMPLE => request.add(Operand::Sample, self.index(next()?)?),
+                ImageOperands::MIN_LOD => request.add(Operand::MinLod, widen(self.scalar(next()?, Float)?)),
+                ImageOperands::MAKE_TEXEL_AVAILABLE | ImageOperands::MAKE_TEXEL_VISIBLE => _ = next()?,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn sample(&self, inst: &Instruction, projects: bool, compares: bool) -> Result<Vals<'b>> {
+        let mut request = self.request(inst, true)?;
+        let coordinates = self.widened(inst.id(1)?, Float)?;
+        let divisor =
+            projects.then(|| coordinates.get(request.axes()).ok_or_else(|| malformed("the divisor is missing")));
+        let scale = divisor.transpose()?.map(|&divisor| 1.0 / divisor);
+        let project = |value: Val<'b>| scale.map_or(value, |scale| value * scale);
+        self.add_coordinates(&mut request, &coordinates.iter().copied().map(project).collect::<Vals>())?;
+        if compares {
+            request.add(Operand::Reference, project(widen(self.scalar(inst.id(2)?, Float)?)));
+        }
+        self.add_options(&mut request, inst, 2 + usize::from(compares))?;
+        Ok(request.emit(ImageAction::Sample, 4))
+    }
+
+    fn write_texel(&self, inst: &Instruction) -> Result<()> {
+        let mut request = self.located(inst, false, 3)?;
+        let texel = self.widened(inst.id(2)?, Number)?;
+        for component in 0..4 {
+            let word = texel.get(usize::from(component)).map_or(self.b.u32(0), |value| value.to_bits());
+            request.add(Operand::Texel(component), word);
+        }
+        self.unless_helper(None, || request.emit(ImageAction::Write, 0).pop());
+        Ok(())
+    }
+
+    fn texel_pointer(&self, inst: &Instruction) -> Result<Pointer<'b>> {
+        let ty = self.ty(inst.result_type)?;
+        let (Pointer { pointee: image, target: Target::Descriptor(descriptor) }, Kind::Pointer { pointee, .. }) =
+            (self.pointer(inst.id(0)?)?, &ty.kind)
+        else {
+            return Err(malformed("expected pointers to an image and to a texel"));
+        };
+        require(pointee.count == 1 && pointee.scalar()?.bits() == 32, "a texel pointer is to one 32-bit number")?;
+        let mut request = Request::new(&image, descriptor, None)?;
+        self.add_coordinates(&mut request, &self.widened(inst.id(1)?, Integer)?)?;
+        if request.image.multisampled {
+            request.add(Operand::Sample, self.index(inst.id(2)?)?);
+        }
+        Ok(Pointer { pointee: pointee.clone(), target: Target::Texel(Rc::new(request)) })
+    }
+}

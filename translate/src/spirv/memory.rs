@@ -1,0 +1,180 @@
+//! Pointers, and the loads and stores through them.
+
+use rspirv::spirv::{Decoration, Op};
+
+use super::decoration::Decorations;
+use super::image::Handle;
+use super::instruction::{Id, Instruction};
+use super::item::{Address, Class, Descriptor, Item, Pointer, Target};
+use super::types::{Kind, Leaves, Ty, stored};
+use super::{Translator, malformed};
+use crate::{Access, Buffer, Result, Stage, Type, Val, Vals};
+
+/// The most scalars that share a bounds check. Robust buffer access lets a vector be out of bounds as a whole.
+const LONGEST_RUN: usize = 4;
+
+/// The access to a buffer or a member with these decorations, and whether it is coherent, given those of what holds it.
+pub(super) fn refined_access(access: Access, is_coherent: bool, decorations: &Decorations) -> (Access, bool) {
+    let is_coherent = is_coherent || decorations.has(Decoration::Coherent) || decorations.has(Decoration::Volatile);
+    let access = match access {
+        Access::Local => access,
+        _ if is_coherent => Access::Global,
+        _ if decorations.has(Decoration::NonWritable) => Access::Fixed,
+        _ => access,
+    };
+    (access, is_coherent)
+}
+
+/// Groups the scalars that follow each other in memory.
+fn runs(leaves: &Leaves) -> impl Iterator<Item = &[(u32, Type)]> {
+    let adjoin =
+        |&(offset, ty): &(u32, Type), next: &(u32, Type)| *next == (offset.wrapping_add(stored(ty).bytes()), ty);
+    leaves.chunk_by(adjoin).flat_map(|run| run.chunks(LONGEST_RUN))
+}
+
+impl<'b> Address<'b> {
+    /// The buffer, for an access that writes it or must see what others write.
+    pub fn shared_buffer(self) -> Buffer<'b> {
+        let access = if self.buffer.access == Access::Local { Access::Local } else { Access::Global };
+        Buffer { access, ..self.buffer }
+    }
+
+    fn load(self, ty: &Ty) -> Result<Vals<'b>> {
+        let mut values = Vals::new();
+        for run in runs(&ty.leaves(self.matrices)?) {
+            let (offset, ty) = run[0];
+            let loaded = self.buffer.load_run(stored(ty), run.len(), self.offset + offset);
+            values.extend(loaded.into_iter().map(|value| if ty == Type::Bool { value.differs(0) } else { value }));
+        }
+        Ok(values)
+    }
+
+    fn store(self, leaves: &Leaves, values: &[Val<'b>]) {
+        let mut values =
+            values.iter().map(|&value| if value.ty() == Type::Bool { value.resize(Type::I32) } else { value });
+        for run in runs(leaves) {
+            self.shared_buffer().store(self.offset + run[0].0, &values.by_ref().take(run.len()).collect::<Vals>());
+        }
+    }
+}
+
+impl<'b> Translator<'_, 'b> {
+    pub(super) fn memory(&mut self, inst: &Instruction) -> Result<bool> {
+        match inst.op {
+            Op::Variable => self.variable(inst),
+            Op::Load => match self.pointer(inst.id(0)?)? {
+                Pointer { pointee, target: Target::Descriptor(descriptor) } => {
+                    self.define_item(inst, Item::Handle(Handle { ty: pointee, descriptor, sampler: descriptor }))
+                }
+                pointer => self.define(inst, &self.load(&pointer)?),
+            },
+            Op::Store => self.store(&self.pointer(inst.id(0)?)?, &self.scalars(inst.id(1)?)?).map(|()| true),
+            Op::CopyMemory => {
+                self.store(&self.pointer(inst.id(0)?)?, &self.load(&self.pointer(inst.id(1)?)?)?).map(|()| true)
+            }
+            Op::AccessChain | Op::InBoundsAccessChain => self.access_chain(inst, self.pointer(inst.id(0)?)?, 1),
+            Op::PtrAccessChain | Op::InBoundsPtrAccessChain => {
+                let (mut address, stride) = self.strided_address(inst.id(0)?)?;
+                address.offset = address.offset + self.index(inst.id(1)?)? * stride;
+                self.access_chain(inst, Pointer { target: Target::Memory(address), ..self.pointer(inst.id(0)?)? }, 2)
+            }
+            Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff => {
+                let [(first, stride), (second, _)] =
+                    [self.strided_address(inst.id(0)?)?, self.strided_address(inst.id(1)?)?];
+                let [first, second] = [first, second].map(|at| at.buffer.base + at.offset.resize(Type::I64));
+                let result = match inst.op {
+                    Op::PtrEqual => first.equals(second),
+                    Op::PtrNotEqual => first.differs(second),
+                    _ => (first - second).sdiv(stride).resize(self.result_scalar(inst, Class::Integer)?),
+                };
+                self.define(inst, &[result])
+            }
+            Op::ArrayLength => {
+                let array = self.step(self.pointer(inst.id(0)?)?, self.b.u32(inst.literal(1)?))?;
+                let Target::Memory(Address { buffer, offset, matrices, .. }) = array.target else {
+                    return Err(malformed("the array is not in a buffer"));
+                };
+                let len = (buffer.size.umax(offset) - offset).udiv(array.pointee.stride(matrices));
+                self.define(inst, &[len.resize(self.result_scalar(inst, Class::Integer)?)])
+            }
+            _ => Ok(false),
+        }
+    }
+
+    pub(super) fn load(&self, pointer: &Pointer<'b>) -> Result<Vals<'b>> {
+        match &pointer.target {
+            Target::Registers(place) => Ok(place.read()),
+            Target::Memory(address) => address.load(&pointer.pointee),
+            Target::Descriptor(_) | Target::Texel(_) => Err(malformed("the pointer cannot be read in this way")),
+        }
+    }
+
+    pub(super) fn store(&mut self, pointer: &Pointer<'b>, values: &[Val<'b>]) -> Result<()> {
+        self.check(values, &pointer.pointee)?;
+        match &pointer.target {
+            Target::Registers(place) => place.write(values),
+            Target::Memory(address) => {
+                let leaves = pointer.pointee.leaves(address.matrices)?;
+                self.unless_helper(None, || {
+                    address.store(&leaves, values);
+                    None
+                });
+            }
+            Target::Descriptor(_) | Target::Texel(_) => {
+                return Err(malformed("the pointer cannot be written in this way"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Builds something that writes memory, which helper invocations skip. They get zero for its result, if it has one.
+    pub(super) fn unless_helper(&self, result: Option<Type>, write: impl Fn() -> Option<Val<'b>>) -> Option<Val<'b>> {
+        if self.options.stage != Stage::Fragment {
+            return write();
+        }
+        let skip = || result.map(|ty| self.b.constant(ty, 0));
+        self.b.choose(self.is_helper(), false, |is_helper| if is_helper { skip() } else { write() }).first().copied()
+    }
+
+    fn access_chain(&mut self, inst: &Instruction, base: Pointer<'b>, first_index: usize) -> Result<bool> {
+        let pointer = inst.ids(first_index).try_fold(base, |pointer, index| self.step(pointer, self.index(index)?))?;
+        self.define_item(inst, Item::Pointer(pointer))
+    }
+
+    /// A pointer to an element, a column, a component or a member.
+    pub(super) fn step(&self, Pointer { pointee: whole, target }: Pointer<'b>, index: Val<'b>) -> Result<Pointer<'b>> {
+        let pointee = match whole.sequence() {
+            Some(sequence) => sequence.element.clone(),
+            None => whole.member(index.constant())?.ty.clone(),
+        };
+        let target = match (target, &whole.kind) {
+            (Target::Registers(place), _) => Target::Registers(place.at(index)),
+            (Target::Memory(at), Kind::Struct(_)) => {
+                let member = whole.member(index.constant())?;
+                let (access, is_coherent) = refined_access(at.buffer.access, at.is_coherent, &member.decorations);
+                let buffer = Buffer { access, ..at.buffer };
+                Target::Memory(Address {
+                    buffer,
+                    offset: at.offset + member.offset,
+                    matrices: member.matrices,
+                    is_coherent,
+                })
+            }
+            (Target::Memory(at), _) => {
+                Target::Memory(Address { offset: at.offset + index * whole.stride(at.matrices), ..at })
+            }
+            (Target::Descriptor(descriptor), Kind::Array(array)) => self
+                .descriptor_target(Descriptor { index: descriptor.index * array.len + index, ..descriptor }, &pointee),
+            _ => return Err(malformed("an index goes into an image or a sampler")),
+        };
+        Ok(Pointer { pointee, target })
+    }
+
+    /// A pointer into memory, and the distance to the next object of its type.
+    fn strided_address(&self, id: Id) -> Result<(Address<'b>, u32)> {
+        match (self.pointer(id)?.target, &self.ty(self.module.type_of(id))?.kind) {
+            (Target::Memory(address), Kind::Pointer { stride, .. }) => Ok((address, *stride)),
+            _ => Err(malformed(format!("%{id} should point into a buffer or workgroup memory"))),
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! The SPIR-V front end: one entry point of a module becomes a [`Shader`], with every call inlined.
+//!
+//! Nothing is trusted. Each operand is checked where it is used and each result against its declared type, so a
+//! malformed module gives an error with its word offset. The work done is linear in the size after inlining.
+
+mod arithmetic;
+mod atomic;
+mod capability;
+mod composite;
+mod control;
+mod decoration;
+mod global;
+mod glsl;
+mod image;
+mod instruction;
+mod interface;
+mod item;
+mod memory;
+mod module;
+mod subgroup;
+mod switch;
+mod types;
+mod usage;
+
+use std::rc::Rc;
+
+use instruction::{Id, Instruction};
+use item::{Item, Scalars};
+use module::Module;
+use rustc_hash::FxHashMap;
+use types::Ty;
+use usage::Usage;
+
+use crate::shader::Modes;
+use crate::storage::{Place, Storage};
+use crate::{Builder, Error, Result, Shader, Stage};
+
+/// How deeply selections, loops, switches and calls may nest, taken together; and likewise types.
+pub const MAX_NESTING: usize = 256;
+
+/// How many scalars and aggregates one value or one private variable may be made of.
+pub const MAX_VALUE_SIZE: usize = 1 << 18;
+
+/// How large a shader may be after inlining: a count of its instructions and of the scalars that they handle.
+pub const MAX_INLINED_SIZE: usize = 1 << 22;
+
+/// How many bytes of workgroup memory a shader may declare.
+pub const MAX_SHARED_SIZE: u32 = 1 << 24;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options<'a> {
+    pub stage: Stage,
+    pub entry_point: &'a str,
+    /// The `SpecId` and the bits of each specialisation constant that is not to keep its default.
+    pub specialization: &'a [(u32, u64)],
+    /// Lanes in a subgroup: a power of two from 4 to 64.
+    pub width: u32,
+    /// Whether the shader runs for several views.
+    pub multiview: bool,
+}
+
+pub fn translate(words: &[u32], options: &Options) -> Result<Shader> {
+    let module = Module::parse(words)?;
+    let entry = module.entry_point(options.stage, options.entry_point)?;
+    let b = Builder::new(options.width);
+    let modes = build(&b, &module, entry, options)?;
+    Shader::new(options.stage, b.finish(), modes)
+}
+
+fn build(b: &Builder, module: &Module, entry: &Instruction, options: &Options) -> Result<Modes> {
+    let mut translator = Translator {
+        b,
+        module,
+        options,
+        usage: &Usage::of(module, entry)?,
+        storage: Storage::new(b),
+        modes: Modes::default(),
+        types: FxHashMap::default(),
+        items: FxHashMap::default(),
+        products: FxHashMap::default(),
+        tables: FxHashMap::default(),
+        nesting: 0,
+        spent: 0,
+    };
+    translator.declare_globals(entry)?;
+    translator.run_entry_point(entry)?;
+    translator.storage.finish();
+    Ok(translator.modes)
+}
+
+/// Each file of this module adds the methods for one family of instructions.
+struct Translator<'m, 'b> {
+    b: &'b Builder,
+    module: &'m Module,
+    options: &'m Options<'m>,
+    usage: &'m Usage,
+    storage: Storage<'b>,
+    modes: Modes,
+    types: FxHashMap<Id, Rc<Ty>>,
+    /// What each id stands for, in the latest inlined copy of its function.
+    items: FxHashMap<Id, Item<'b>>,
+    /// The factors of each product that may be fused into a sum.
+    products: FxHashMap<Id, [Scalars<'b>; 2]>,
+    /// The storage of each constant that a variable holds for good.
+    tables: FxHashMap<Id, Place<'b>>,
+    nesting: usize,
+    spent: usize,
+}
+
+impl Translator<'_, '_> {
+    /// Translates an instruction that does not affect control flow.
+    fn instruction(&mut self, inst: &Instruction) -> Result<()> {
+        // Each family says whether the instruction was one of its own.
+        let is_known = self.memory(inst)?
+            || self.composite(inst)?
+            || self.arithmetic(inst)?
+            || self.extended(inst)?
+            || self.image(inst)?
+            || self.synchronization(inst)?
+            || self.subgroup(inst)?;
+        if is_known { Ok(()) } else { Err(Error::Unsupported(format!("instruction Op{:?}", inst.op))) }
+    }
+
+    /// Counts work against [`MAX_INLINED_SIZE`].
+    fn spend(&mut self, work: usize) -> Result<()> {
+        self.spent = self.spent.saturating_add(work);
+        if self.spent.max(self.b.size()) > MAX_INLINED_SIZE {
+            return Err(Error::TooLarge(format!("more than {MAX_INLINED_SIZE} operations after inlining")));
+        }
+        Ok(())
+    }
+}
+
+/// An error that [`Instruction::locate`] will give its place.
+fn malformed(reason: impl Into<String>) -> Error {
+    Error::Malformed { word: 0, reason: reason.into() }
+}
+
+fn require(holds: bool, otherwise: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(malformed(otherwise)) }
+}

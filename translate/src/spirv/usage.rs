@@ -1,0 +1,109 @@
+//! What an entry point does with the module, found before it is translated.
+
+use std::collections::BTreeMap;
+
+use rspirv::dr::Operand;
+use rspirv::spirv::{Decoration, Op, StorageClass};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::instruction::{Id, Instruction};
+use super::module::Module;
+use crate::Result;
+
+pub(super) struct Usage {
+    /// Every id that the entry point refers to, however indirectly.
+    pub ids: FxHashSet<Id>,
+    /// The variables that only ever hold one constant, with that constant.
+    pub constant_variables: BTreeMap<Id, Id>,
+    /// Whether anything stores to a buffer or an image.
+    pub writes_memory: bool,
+}
+
+impl Usage {
+    pub fn of(module: &Module, entry: &Instruction) -> Result<Self> {
+        let code = reachable_code(module, entry)?;
+        Ok(Self {
+            ids: used_ids(module, entry, &code),
+            constant_variables: constant_variables(module, &code),
+            writes_memory: writes_memory(module, &code),
+        })
+    }
+}
+
+fn reachable_code<'m>(module: &'m Module, entry: &Instruction) -> Result<Vec<&'m Instruction>> {
+    let mut code = Vec::new();
+    let mut pending = vec![entry.locate(entry.id(1).and_then(|id| module.function(id)))?];
+    let mut called = FxHashSet::default();
+    while let Some(function) = pending.pop() {
+        for inst in function.instructions() {
+            if inst.op == Op::FunctionCall && called.insert(inst.id(0)?) {
+                pending.push(inst.locate(module.function(inst.id(0)?))?);
+            }
+            code.push(inst);
+        }
+    }
+    Ok(code)
+}
+
+fn used_ids(module: &Module, entry: &Instruction, code: &[&Instruction]) -> FxHashSet<Id> {
+    let mut ids = FxHashSet::default();
+    for inst in code.iter().copied().chain(&module.execution_modes).chain([entry]) {
+        ids.extend(inst.ids(0).chain([inst.result_type]));
+    }
+    for inst in module.globals.iter().rev() {
+        let is_workgroup_size = inst.op != Op::Variable && module.decorations.of(inst.result).has(Decoration::BuiltIn);
+        if is_workgroup_size || ids.contains(&inst.result) {
+            ids.extend(inst.ids(0).chain([inst.result_type, inst.result]));
+        }
+    }
+    ids
+}
+
+/// Compilers index a constant array by storing all of it in a variable first, each time.
+fn constant_variables(module: &Module, code: &[&Instruction]) -> BTreeMap<Id, Id> {
+    let is_constant = |inst: &&Instruction| matches!(inst.op, Op::ConstantComposite | Op::SpecConstantComposite);
+    let constants: FxHashSet<Id> = module.globals.iter().filter(is_constant).map(|inst| inst.result).collect();
+    // The variable that each pointer leads into, and the one constant that each is given, if that is all.
+    let mut roots = FxHashMap::default();
+    let mut held: BTreeMap<Id, Option<Id>> = BTreeMap::new();
+    let mut give = |variable: Id, value: Option<Id>| {
+        let value = value.filter(|value| constants.contains(value));
+        held.entry(variable).and_modify(|old| *old = old.filter(|_| *old == value)).or_insert(value);
+    };
+    for inst in module.globals.iter().chain(code.iter().copied()) {
+        let root = inst.id(0).ok().and_then(|pointer| Some((pointer, *roots.get(&pointer)?)));
+        match (inst.op, &inst.operands[..], root) {
+            (
+                Op::Variable,
+                [Operand::StorageClass(StorageClass::Function | StorageClass::Private), initial @ ..],
+                _,
+            ) => {
+                roots.insert(inst.result, inst.result);
+                initial.iter().for_each(|initial| give(inst.result, initial.id_ref_any()));
+            }
+            (Op::Load, ..) => {}
+            (Op::AccessChain | Op::InBoundsAccessChain, _, Some((_, variable))) => {
+                roots.insert(inst.result, variable);
+            }
+            (Op::Store, _, Some((pointer, variable))) if pointer == variable => give(variable, inst.id(1).ok()),
+            _ => inst.ids(0).filter_map(|id| roots.get(&id)).for_each(|&variable| give(variable, None)),
+        }
+    }
+    held.into_iter().filter_map(|(variable, constant)| Some((variable, constant?))).collect()
+}
+
+fn writes_memory(module: &Module, code: &[&Instruction]) -> bool {
+    let points_to_resource = |inst: &&Instruction| {
+        use StorageClass::{Image, StorageBuffer, Uniform};
+        inst.op == Op::TypePointer && matches!(inst.operands[0], Operand::StorageClass(Uniform | StorageBuffer | Image))
+    };
+    let pointer_types: FxHashSet<Id> =
+        module.globals.iter().filter(points_to_resource).map(|inst| inst.result).collect();
+    code.iter().any(|inst| match inst.op {
+        Op::ImageWrite => true,
+        op if matches!(op, Op::Store | Op::CopyMemory) || (Op::AtomicStore..=Op::AtomicXor).contains(&op) => {
+            inst.id(0).is_ok_and(|pointer| pointer_types.contains(&module.type_of(pointer)))
+        }
+        _ => false,
+    })
+}

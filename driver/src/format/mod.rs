@@ -4,6 +4,8 @@ mod compressed;
 mod pack;
 mod srgb;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::hash::{Hash, Hasher};
 

@@ -1,5 +1,7 @@
 //! Images, and the views through which shaders and the renderer reach them.
 
+#[cfg(test)]
+pub(crate) mod fixture;
 mod layout;
 mod view;
 

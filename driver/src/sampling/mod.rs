@@ -13,6 +13,8 @@ mod key;
 mod request;
 mod sample;
 mod shared;
+#[cfg(test)]
+mod tests;
 mod texture;
 
 pub(crate) use key::{ImageKey, ImageRecord, Kind, LevelTable, SamplerKey, SamplerRecord};

@@ -92,7 +92,7 @@ impl Variant {
 }
 
 /// Stands in front of the device's cache of routines, so that threads find a kernel without writing to shared memory.
-pub struct SharedKernels(Box<[OnceLock<(Variant, Arc<Kernel>)>]>);
+pub struct SharedKernels(Vec<OnceLock<(Variant, Arc<Kernel>)>>);
 
 impl Default for SharedKernels {
     fn default() -> Self {

@@ -6,6 +6,8 @@ mod clear;
 mod copy;
 mod decode;
 mod region;
+#[cfg(test)]
+mod tests;
 
 pub use blit::{blit_image, resolve_image};
 pub use clear::{clear_color_image, clear_depth_stencil_image, fill_buffer};

@@ -107,38 +107,43 @@ impl<'c> Emitter<'c> {
                 [pointers, self.int(1).into(), self.constant_like(pointers, Type::Bool, 1)?, vector.const_zero()];
             return Ok(vec![self.intrinsic("llvm.masked.gather", &[vector, pointers.get_type()], &args)?]);
         }
-        let pointers = self.lane_pointers(inst)?;
+        let base = self.spill_addresses(inst)?;
         let mut parts = Vec::new();
         for first in (0..u32::from(run.count)).step_by(4) {
             let length = (u32::from(run.count) - first).min(4).next_power_of_two();
+            // LLVM loads a double straight into the upper half of a register, but not two integers.
+            let is_double = length * run.ty.bytes() == 8;
+            let piece_type =
+                if is_double { vector_of(self.scalar_type(Type::F64), 1) } else { vector_of(element, length) };
             let piece = |lane: u32| {
-                let pointer = self.displaced(pointers[lane as usize], first * run.ty.bytes())?;
-                self.read(vector_of(element, length), pointer.into_pointer_value())
+                let pointer = self.displaced(self.lane_pointer(base, lane)?, first * run.ty.bytes())?;
+                self.read(piece_type, pointer.into_pointer_value())
             };
             // Vector `k` holds the runs of lanes `k`, `k + length` and so on.
-            let gathered =
-                |k: u32| self.concat(&(k..width).step_by(length as usize).map(piece).collect::<Built<Vec<_>>>()?);
+            let gathered = |k: u32| {
+                let pieces = (k..width).step_by(length as usize).map(piece).collect::<Built<Vec<_>>>()?;
+                self.bitcast(self.concat(&pieces)?, self.value_type(run.ty, true))
+            };
             parts.extend(self.transpose(&(0..length).map(gathered).collect::<Built<Vec<_>>>()?)?);
         }
         Ok(parts)
     }
 
-    /// Each lane's pointer. Going through the stack is cheaper than extracting from a vector.
-    fn lane_pointers(&mut self, inst: &Inst) -> Built<Vec<Llvm<'c>>> {
+    /// Going through the stack is cheaper than extracting from a vector. Gives the base, if only offsets went there.
+    fn spill_addresses(&mut self, inst: &Inst) -> Built<Option<Llvm<'c>>> {
         let (base, offsets) = (self.get(inst.args[0])?, self.get_as(inst.args[1], true)?);
-        let (spilled, ty) =
-            if base.is_vector_value() { (self.pointer(base, offsets)?, Type::I64) } else { (offsets, Type::I32) };
+        let spilled = if base.is_vector_value() { self.pointer(base, offsets)? } else { offsets };
         self.builder.build_store(self.spill, spilled)?.set_volatile(true).expect(IS_ACCESS);
-        let lane_pointer = |lane: u32| {
-            let value = self.builder.build_load(
-                self.scalar_type(ty),
-                self.displaced(self.spill.into(), lane * ty.bytes())?.into_pointer_value(),
-                "",
-            )?;
-            value.as_instruction_value().expect(IS_ACCESS).set_volatile(true).expect(IS_ACCESS);
-            if base.is_vector_value() { self.displaced(value, 0) } else { self.pointer(base, value) }
-        };
-        (0..self.function.width).map(lane_pointer).collect()
+        Ok((!base.is_vector_value()).then_some(base))
+    }
+
+    /// The load is volatile and so stays in place: use one pointer before fetching the next, or they fill the registers.
+    fn lane_pointer(&self, base: Option<Llvm<'c>>, lane: u32) -> Built<Llvm<'c>> {
+        let ty = if base.is_some() { Type::I32 } else { Type::I64 };
+        let slot = self.displaced(self.spill.into(), lane * ty.bytes())?.into_pointer_value();
+        let value = self.builder.build_load(self.scalar_type(ty), slot, "")?;
+        value.as_instruction_value().expect(IS_ACCESS).set_volatile(true).expect(IS_ACCESS);
+        base.map_or_else(|| self.displaced(value, 0), |base| self.pointer(base, value))
     }
 
     /// Transposes every square that one, two or four vectors make side by side.

@@ -59,7 +59,7 @@ pub struct Axis<'b> {
 impl<'b> Axis<'b> {
     pub fn nearest(&self, coord: Val<'b>) -> Tap<'b> {
         let texels = self.first_period(coord) * self.scale();
-        self.tap(texels.floor().min(FAR).to_i32())
+        self.tap(texels.floor().clamp(-FAR, FAR).to_i32())
     }
 
     pub fn span(&self, coord: Val<'b>, purpose: Purpose<'b>) -> Span<'b> {
@@ -77,7 +77,7 @@ impl<'b> Axis<'b> {
                 Span { taps: [first, second].map(inside), weight, second: Second::Anywhere }
             }
             _ => {
-                let (index, weight) = split(self.position(self.first_period(coord), purpose).min(FAR));
+                let (index, weight) = split(self.position(self.first_period(coord), purpose).clamp(-FAR, FAR));
                 let only_clamps = matches!(self.mode, Mode::CLAMP_TO_EDGE | Mode::CLAMP_TO_BORDER);
                 let second = if only_clamps { Second::NextOrSame } else { Second::Anywhere };
                 Span { taps: [self.tap(index), self.tap(index + 1)], weight, second }
@@ -122,7 +122,7 @@ impl<'b> Axis<'b> {
         let index = match (self.offset, self.mode) {
             (Some(offset), Mode::REPEAT) => modulo(index + offset, self.size),
             (Some(offset), Mode::MIRRORED_REPEAT) => modulo(index + offset, self.size * 2),
-            (Some(offset), _) => index.smax(-FAR as i32) + offset,
+            (Some(offset), _) => index + offset,
             (None, _) => index,
         };
         let wrapped = match self.mode {

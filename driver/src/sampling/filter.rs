@@ -59,8 +59,7 @@ impl<'b> Sampling<'_, 'b> {
         let words_of = |side: usize| pairs.iter().flat_map(move |pair| pair[side].clone());
         let is_next = (span.taps[0].index + 1).equals(span.taps[1].index);
         let seconds: Vals = match span.second {
-            // No weight hides anything but an infinity or a NaN.
-            Second::NextOrWeightless if texture.format.numeric != Numeric::Float => words_of(1).collect(),
+            Second::NextOrWeightless if self.is_always_finite() => words_of(1).collect(),
             Second::NextOrWeightless | Second::NextOrSame => {
                 words_of(1).zip(words_of(0)).map(|(next, same)| is_next.select(next, same)).collect()
             }

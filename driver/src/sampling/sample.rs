@@ -81,6 +81,11 @@ impl<'a, 'b> Sampling<'a, 'b> {
         face.map_or_else(|| element(layers), |face| (element(layers.udiv(6)) * 6 + face.layer()).umin(last(layers)))
     }
 
+    /// Whether a weight of zero is enough to hide any texel.
+    pub(super) fn is_always_finite(&self) -> bool {
+        self.texture.format.numeric != Numeric::Float || self.request.float(Operand::Reference).is_some()
+    }
+
     fn blend_levels(&self, detail: &Detail<'b>) -> Vals<'b> {
         // Rounding lets a footprint that is all but one texel skip the second level.
         let fixed = (detail.level * ONE).round_to_i32();
@@ -116,7 +121,6 @@ impl<'a, 'b> Sampling<'a, 'b> {
     /// Adds up terms for as long as any lane needs more. A loop keeps to one copy of their code.
     fn sum(&self, term: impl FnOnce(Val<'b>) -> Term<'b>) -> Vals<'b> {
         let b = self.texture.b;
-        let may_be_infinite = self.texture.format.numeric == Numeric::Float;
         let mut sums: SmallVec<[Var; 4]> = (0..4).map(|_| b.var(b.f32(0.0))).collect();
         let step = b.var(b.u32(0));
         b.repeat(|done| {
@@ -124,7 +128,7 @@ impl<'a, 'b> Sampling<'a, 'b> {
             sums.truncate(values.len());
             for (sum, value) in sums.iter().zip(values) {
                 let added = value.mul_add(weight, sum.get());
-                sum.set(if may_be_infinite { weight.gt(0.0).select(added, sum.get()) } else { added });
+                sum.set(if self.is_always_finite() { added } else { weight.gt(0.0).select(added, sum.get()) });
             }
             b.exit_if(!has_next.any(), done);
             step.set(step.get() + 1);

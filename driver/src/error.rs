@@ -10,6 +10,9 @@ pub enum Error {
     Unsupported(String),
     #[error("{0}")]
     Setting(String),
+    /// A call that the API forbids.
+    #[error("{0}")]
+    Invalid(String),
     #[error("cannot start a thread: {0}")]
     Thread(#[source] std::io::Error),
     #[error("the device is lost: {0}")]

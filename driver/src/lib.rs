@@ -1,1 +1,38 @@
-//! The Scoria device, as a safe Rust API.
+//! The Scoria device, as a safe Rust API. It uses Vulkan's enums and plain structures, but no handles.
+//!
+//! Objects are shared through `Arc`s and stay alive for as long as any work needs them. Results depend on the
+//! commands alone: never on timing, on the number of threads or on the CPU. Generated code checks every access.
+
+mod buffer;
+pub mod compute;
+mod descriptor;
+mod device;
+mod error;
+mod float_mode;
+mod format;
+mod image;
+mod memory;
+mod pool;
+mod render;
+mod sampler;
+mod sampling;
+mod settings;
+mod shader;
+mod state;
+pub mod transfer;
+mod variants;
+
+pub use buffer::*;
+pub use descriptor::*;
+pub use device::{Device, SUBGROUP_SIZE};
+pub use error::{Error, Result};
+pub use float_mode::FloatMode;
+pub use format::*;
+pub use image::*;
+pub use memory::*;
+pub use render::*;
+pub use sampler::*;
+pub use scoria_translate::{Stage, spirv};
+pub use settings::Settings;
+pub use shader::Shader;
+pub use state::*;

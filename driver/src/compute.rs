@@ -1,0 +1,106 @@
+//! Dispatches. A workgroup runs on one thread, and a thread takes a run of workgroups at a time.
+
+use std::mem::offset_of;
+
+use scoria_translate::ir::OVERREAD;
+use scoria_translate::{Buffer, Builder, BuiltIn, Intrinsic, Type, Val};
+use smallvec::smallvec;
+
+use crate::{Bindings, Device, ResourceKey, Resources, Result, Shader};
+
+/// Runs for each thread: enough to even out the load, few enough to stream through memory.
+const RUNS_PER_THREAD: u64 = 16;
+/// Fewer invocations than this, with no loop, are done before another thread could help.
+const MIN_RUN_INVOCATIONS: u64 = 4096;
+
+#[repr(C)]
+struct Call {
+    bindings: u64,
+    base: [u32; 3],
+    count: [u32; 3],
+    first: [u32; 3],
+    length: u32,
+}
+
+/// Runs `count` workgroups, numbered from `base`, to completion.
+pub fn dispatch(device: &Device, shader: &Shader, bindings: &Bindings, base: [u32; 3], count: [u32; 3]) -> Result<()> {
+    let [width, height, depth] = count.map(u64::from);
+    let total = (width * height).saturating_mul(depth);
+    if total == 0 {
+        return Ok(());
+    }
+    let key = shader.resource_key(device, bindings);
+    let kernel = shader.variants.get(key, |key| device.compile("compute", |b| build(b, shader, key)))?;
+    let invocations: u64 = shader.code.modes.workgroup_size.map(u64::from).iter().product();
+    let shortest = if shader.traits.has_loops { 1 } else { MIN_RUN_INVOCATIONS.div_ceil(invocations) };
+    let run = (total / (device.pool.threads() as u64 * RUNS_PER_THREAD)).clamp(shortest, u32::MAX.into());
+    device.pool.for_each(total.div_ceil(run) as usize, |index| {
+        let start = index as u64 * run;
+        let first = [start % width, start / width % height, start / (width * height)].map(|id| id as u32);
+        let call = Call { bindings: bindings.address(), base, count, first, length: run.min(total - start) as u32 };
+        // SAFETY: the kernel was built for this structure, and for what these bindings hold.
+        unsafe { kernel.run(&call) };
+    });
+    Ok(())
+}
+
+fn build(b: &Builder, shader: &Shader, key: &ResourceKey) {
+    let call = Buffer::fixed(b.argument());
+    let triple = |offset: usize| call.load_run(Type::I32, 3, offset);
+    let (base, count) = (triple(offset_of!(Call, base)), triple(offset_of!(Call, count)));
+    let group: Vec<_> = triple(offset_of!(Call, first)).into_iter().map(|first| b.var(first)).collect();
+    let resources = Resources::new(b, call.load(Type::I64, offset_of!(Call, bindings)), &shader.resources, key);
+    let modes = &shader.code.modes;
+    let invocations: u32 = modes.workgroup_size.iter().product();
+    let shared = b.scratch(if modes.shared_size == 0 { 0 } else { modes.shared_size + OVERREAD });
+
+    b.for_range(b.u32(0), call.load(Type::I32, offset_of!(Call, length)), 1, |_| {
+        let id: Vec<Val> = group.iter().map(|axis| axis.get()).collect();
+        // What an earlier workgroup left there would depend on how the threads shared the work.
+        b.for_range(b.u32(0), modes.shared_size, 4 * b.width(), |offset| {
+            b.store_rows(&[shared + offset.resize(Type::I64)], b.u32(0), b.bool(true));
+        });
+        b.each_subgroup(invocations.div_ceil(b.width()), shader.traits.has_barriers, |subgroup| {
+            let index = subgroup * b.width() + b.lane();
+            b.when(index.ult(invocations), || {
+                b.inline(&shader.code.function, |intrinsic, args| match *intrinsic {
+                    Intrinsic::BuiltIn(built_in, axis) => smallvec![match (built_in, usize::from(axis)) {
+                        (BuiltIn::WorkgroupId, axis) => base[axis] + id[axis],
+                        (BuiltIn::NumWorkgroups, axis) => count[axis],
+                        (BuiltIn::LocalInvocationId, axis) => local_id(subgroup, modes.workgroup_size, axis),
+                        (BuiltIn::LocalInvocationIndex, _) => index,
+                        (BuiltIn::SubgroupId, _) => subgroup,
+                        _ => b.constant(built_in.ty(), 0),
+                    }],
+                    Intrinsic::SharedMemory => smallvec![shared],
+                    _ => resources.lower(intrinsic, args),
+                });
+            });
+        });
+        let mut carry = b.bool(true);
+        for axis in 0..3 {
+            let next = id[axis] + carry.resize(Type::I32);
+            carry = next.equals(count[axis]);
+            group[axis].set(carry.select(b.u32(0), next));
+        }
+    });
+}
+
+/// Written so that an axis along which a subgroup runs straight is affine, and one that it stays on is uniform.
+fn local_id(subgroup: Val<'_>, size: [u32; 3], axis: usize) -> Val<'_> {
+    let b = subgroup.b;
+    let (width, step) = (b.width(), size[..axis].iter().product::<u32>());
+    let span = step * size[axis];
+    let is_last = size[axis + 1..].iter().all(|&later| later == 1);
+    if size[axis] == 1 {
+        b.u32(0)
+    } else if step.is_multiple_of(width) {
+        subgroup.udiv(step / width).urem(size[axis])
+    } else if is_last {
+        (subgroup * width + b.lane()).udiv(step)
+    } else if span.is_multiple_of(width) {
+        (subgroup.urem(span / width) * width + b.lane()).udiv(step)
+    } else {
+        (subgroup * width + b.lane()).urem(span).udiv(step)
+    }
+}

@@ -1,0 +1,98 @@
+//! Cuts draws into batches that can be shaded independently.
+
+use std::ops::Range;
+
+use super::geometry::assembly::Assembly;
+use super::target::Rect;
+use super::{ClearValue, DrawRange, IndexBuffer};
+
+/// The most indices in a batch. Every list topology's primitive size divides it.
+pub const BATCH_INDICES: u32 = 3072;
+/// Instances with fewer indices than this share vectors, at the price of a varying instance index.
+const PACKING_LIMIT: u32 = 96;
+/// What a batch costs however small it is, in indices.
+const BATCH_OVERHEAD: usize = 32;
+
+pub struct Batch {
+    /// Also the view index.
+    pub layer: u32,
+    pub work: Work,
+}
+
+pub enum Work {
+    /// With the index of the prepared draw.
+    Draw(usize, Primitives),
+    Clear(Clear),
+}
+
+#[derive(Clone, Copy)]
+pub struct Clear {
+    pub attachment: usize,
+    pub words: ClearValue,
+    pub rect: Rect,
+}
+
+/// The primitives that end within a range of a draw's indices.
+#[derive(Clone)]
+pub struct Primitives {
+    pub indices: Option<IndexBuffer>,
+    pub draw: DrawRange,
+    /// Counted from the draw's first index.
+    pub positions: Range<u32>,
+    /// Where the strip that the first position belongs to began.
+    pub strip_start: u32,
+    pub first_id: u32,
+    /// Counted from the draw's first instance.
+    pub instances: Range<u32>,
+}
+
+impl Batch {
+    pub fn weight(&self) -> usize {
+        match &self.work {
+            Work::Draw(_, primitives) => primitives.weight() + BATCH_OVERHEAD,
+            Work::Clear(_) => BATCH_OVERHEAD,
+        }
+    }
+}
+
+impl Primitives {
+    pub fn weight(&self) -> usize {
+        self.positions.len() * self.instances.len()
+    }
+}
+
+pub fn packs_instances(draw: DrawRange) -> bool {
+    draw.instance_count > 1 && draw.count < PACKING_LIMIT
+}
+
+pub fn split(assembly: Assembly, indices: Option<&IndexBuffer>, draw: DrawRange) -> impl Iterator<Item = Primitives> {
+    let instances_each = if packs_instances(draw) { BATCH_INDICES / draw.count } else { 1 };
+    pieces(draw.instance_count, instances_each).flat_map(move |instances| {
+        let (mut strip_start, mut earlier_primitives, mut scanned) = (0, 0, 0);
+        let mut values = Vec::new();
+        pieces(draw.count, BATCH_INDICES).map(move |positions| {
+            if let Some(indices) = indices.filter(|_| assembly.restarts) {
+                values.clear();
+                indices.read(draw.first, scanned..positions.start, &mut values);
+                for (position, _) in (scanned..).zip(&values).filter(|&(_, &index)| index == indices.restart_index()) {
+                    earlier_primitives += assembly.primitive_count(position - strip_start);
+                    strip_start = position + 1;
+                }
+                scanned = positions.start;
+            }
+            let first_id = earlier_primitives + assembly.primitive_count(positions.start - strip_start);
+            Primitives {
+                indices: indices.cloned(),
+                draw,
+                positions,
+                strip_start,
+                first_id,
+                instances: instances.clone(),
+            }
+        })
+    })
+}
+
+fn pieces(total: u32, length: u32) -> impl Iterator<Item = Range<u32>> {
+    (0..total).step_by(length as usize).map(move |start| start..total.min(start.saturating_add(length)))
+}

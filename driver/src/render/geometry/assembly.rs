@@ -1,0 +1,211 @@
+//! Reads a batch's indices, finds the vertices to shade, and connects them into primitives.
+
+use std::ops::Range;
+
+use ash::vk::PrimitiveTopology;
+use fearless_simd::{Level, dispatch};
+
+use crate::render::IndexBuffer;
+use crate::render::batch::Primitives;
+use crate::render::vector::LANES;
+use crate::{Error, Result};
+
+const CACHE_SIZE: usize = 4096;
+/// Stands in the list of slots for an index that restarts the strip.
+const RESTART: u32 = u32::MAX;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Connection {
+    List,
+    Strip,
+    Fan,
+}
+
+#[derive(Clone, Copy)]
+pub struct Assembly {
+    /// Vertices in a primitive.
+    pub corners: u32,
+    connection: Connection,
+    pub restarts: bool,
+}
+
+impl Assembly {
+    pub fn new(topology: PrimitiveTopology, restarts: bool) -> Result<Self> {
+        let (corners, connection) = match topology {
+            PrimitiveTopology::POINT_LIST => (1, Connection::List),
+            PrimitiveTopology::LINE_LIST => (2, Connection::List),
+            PrimitiveTopology::LINE_STRIP => (2, Connection::Strip),
+            PrimitiveTopology::TRIANGLE_LIST => (3, Connection::List),
+            PrimitiveTopology::TRIANGLE_STRIP => (3, Connection::Strip),
+            PrimitiveTopology::TRIANGLE_FAN => (3, Connection::Fan),
+            _ => return Err(Error::Unsupported(format!("the topology {topology:?}"))),
+        };
+        Ok(Self { corners, connection, restarts })
+    }
+
+    /// The primitives that so many indices make, with no restart among them.
+    pub fn primitive_count(self, indices: u32) -> u32 {
+        if self.connection == Connection::List {
+            indices / self.corners
+        } else {
+            indices.saturating_sub(self.corners - 1)
+        }
+    }
+}
+
+impl IndexBuffer {
+    pub(in crate::render) fn restart_index(&self) -> u32 {
+        u32::MAX >> (32 - 8 * self.index_size)
+    }
+
+    /// Appends the indices at some positions after `first`. Past the buffer's end they are zero.
+    #[inline(always)]
+    pub(in crate::render) fn read(&self, first: u32, positions: Range<u32>, indices: &mut Vec<u32>) {
+        let (size, wanted) = (u64::from(self.index_size), indices.len() + positions.len());
+        let offset = ((u64::from(first) + u64::from(positions.start)) * size).min(self.range.size());
+        let length = (positions.len() as u64 * size).min(self.range.size() - offset);
+        // SAFETY: the bytes lie in the range, which keeps them alive, and nothing may write them during a draw.
+        let bytes =
+            unsafe { std::slice::from_raw_parts((self.range.address() + offset) as *const u8, length as usize) };
+        match size {
+            1 => indices.extend(bytes.iter().map(|&index| u32::from(index))),
+            2 => indices.extend(bytes.as_chunks().0.iter().map(|&index| u32::from(u16::from_le_bytes(index)))),
+            _ => indices.extend(bytes.as_chunks().0.iter().map(|&index| u32::from_le_bytes(index))),
+        }
+        indices.resize(wanted, 0);
+    }
+}
+
+#[derive(Default)]
+pub struct Assembler {
+    /// The vertex in each slot, padded to whole vectors.
+    pub vertices: Vec<u32>,
+    pub vertex_count: usize,
+    /// The instance in each slot, or just one if the batch has no more.
+    pub instances: Vec<u32>,
+    /// The slots of each primitive in turn, its provoking vertex first.
+    pub corners: Vec<u32>,
+    /// The indices, and then their slots.
+    slots: Vec<u32>,
+    /// The slot in which an index was last seen, by its low bits.
+    cache: Vec<u16>,
+}
+
+impl Assembler {
+    /// Gives the number of primitives in each instance. If `may_shade_unused`, vertices that no index names may get slots.
+    pub fn assemble(&mut self, level: Level, assembly: Assembly, batch: &Primitives, may_shade_unused: bool) -> u32 {
+        let Primitives { draw, ref positions, strip_start, .. } = *batch;
+        // A primitive that ends in this batch may begin in the one before.
+        let is_aligned = assembly.connection == Connection::List && !assembly.restarts;
+        let start = if is_aligned {
+            positions.start
+        } else {
+            positions.start.saturating_sub(assembly.corners - 1).max(strip_start)
+        };
+        let hub = if assembly.connection == Connection::Fan && strip_start < start {
+            strip_start..strip_start + 1
+        } else {
+            0..0
+        };
+        self.slots.clear();
+        self.vertices.clear();
+        dispatch!(level, _ => {
+            if let Some(indices) = &batch.indices {
+                indices.read(draw.first, hub.clone(), &mut self.slots);
+                indices.read(draw.first, start..positions.end, &mut self.slots);
+                let restart = assembly.restarts.then(|| indices.restart_index());
+                if !(may_shade_unused && restart.is_none() && self.take_range()) {
+                    self.deduplicate(restart);
+                }
+                self.vertices.iter_mut().for_each(|index| *index = index.wrapping_add_signed(draw.vertex_offset));
+            } else {
+                self.vertices.extend(hub.clone().map(|position| draw.first.wrapping_add(position)));
+                self.vertices.extend((start..positions.end).map(|position| draw.first.wrapping_add(position)));
+                self.slots.extend(0..self.vertices.len() as u32);
+            }
+        });
+        if is_aligned {
+            self.slots.truncate(self.slots.len() - self.slots.len() % assembly.corners as usize);
+            std::mem::swap(&mut self.corners, &mut self.slots);
+        } else {
+            self.connect(assembly, hub.len() + (positions.start - start) as usize, positions.start - strip_start);
+        }
+        let per_instance = self.corners.len() as u32 / assembly.corners;
+        self.repeat_instances(batch.instances.clone());
+        per_instance
+    }
+
+    /// Gives a slot to every vertex between the lowest index and the highest, if few of those can be unused.
+    #[inline(always)]
+    fn take_range(&mut self) -> bool {
+        let (lowest, highest) =
+            self.slots.iter().fold((u32::MAX, 0), |(lowest, highest), &index| (lowest.min(index), highest.max(index)));
+        let is_dense = ((highest - lowest) as usize) < (self.slots.len() / 2).max(LANES);
+        if is_dense {
+            self.vertices.extend((0..highest - lowest + 1).map(|slot| lowest + slot));
+            self.slots.iter_mut().for_each(|index| *index -= lowest);
+        }
+        is_dense
+    }
+
+    fn deduplicate(&mut self, restart: Option<u32>) {
+        self.cache.resize(CACHE_SIZE, 0);
+        self.vertices.resize(CACHE_SIZE, 0);
+        let (cache, vertices) = (&mut self.cache[..CACHE_SIZE], &mut self.vertices[..CACHE_SIZE]);
+        let mut count = 0;
+        for entry in &mut self.slots {
+            let index = std::mem::replace(entry, RESTART);
+            if Some(index) != restart {
+                // Without a branch, since hits and misses follow no pattern.
+                let cached = &mut cache[(index ^ index >> CACHE_SIZE.ilog2()) as usize % CACHE_SIZE];
+                let is_hit = (usize::from(*cached) < count) & (vertices[usize::from(*cached) % CACHE_SIZE] == index);
+                *cached = std::hint::select_unpredictable(is_hit, *cached, count as u16);
+                *entry = (*cached).into();
+                vertices[count % CACHE_SIZE] = index;
+                count += usize::from(!is_hit);
+            }
+        }
+        self.vertices.truncate(count);
+    }
+
+    /// `first` is where the batch's own slots start, and `in_strip` is how far into its strip that is.
+    fn connect(&mut self, assembly: Assembly, first: usize, mut in_strip: u32) {
+        let (slots, size) = (&self.slots, assembly.corners as usize);
+        let mut hub = 0;
+        self.corners.clear();
+        for at in first..slots.len() {
+            if slots[at] == RESTART {
+                (in_strip, hub) = (0, at + 1);
+                continue;
+            }
+            in_strip += 1;
+            match assembly.connection {
+                _ if in_strip < assembly.corners => {}
+                Connection::List if !in_strip.is_multiple_of(assembly.corners) => {}
+                Connection::Fan => self.corners.extend([slots[at - 1], slots[at], slots[hub]]),
+                Connection::Strip if size == 3 && in_strip.is_multiple_of(2) => {
+                    self.corners.extend([slots[at - 2], slots[at], slots[at - 1]])
+                }
+                Connection::List | Connection::Strip => self.corners.extend(&slots[at + 1 - size..=at]),
+            }
+        }
+    }
+
+    fn repeat_instances(&mut self, instances: Range<u32>) {
+        let (vertices, corners) = (self.vertices.len(), self.corners.len());
+        self.instances.clear();
+        for (copy, instance) in instances.enumerate() {
+            self.instances.extend(std::iter::repeat_n(instance, vertices));
+            if copy > 0 {
+                self.vertices.extend_from_within(..vertices);
+                self.corners.extend_from_within(..corners);
+                self.corners[copy * corners..].iter_mut().for_each(|slot| *slot += (copy * vertices) as u32);
+            }
+        }
+        self.vertex_count = self.vertices.len();
+        for padded in [&mut self.vertices, &mut self.instances] {
+            // Generated code may read a whole vector more than it uses.
+            padded.resize(self.vertex_count.next_multiple_of(LANES) + LANES, padded.last().copied().unwrap_or(0));
+        }
+    }
+}

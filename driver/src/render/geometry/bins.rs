@@ -1,0 +1,143 @@
+//! Sorts a chunk's triangles by tile, keeping their order within each.
+
+use crate::render::target::{Rect, TILE_SIZE, Target};
+
+/// A triangle that touches more tiles than this is listed once, for every tile to check, which bounds the bins' size.
+const MAX_LISTED_TILES: i32 = 16;
+const FRONT: u16 = 1 << 15;
+
+/// A triangle, or a clear.
+#[derive(Clone, Copy, Default)]
+pub struct Entry {
+    /// Slots among the batch's vertices, the provoking one first.
+    pub corners: [u32; 3],
+    /// Counted from the chunk's first.
+    pub batch: u16,
+    primitive_and_facing: u16,
+}
+
+impl Entry {
+    pub fn primitive(self) -> u32 {
+        (self.primitive_and_facing & !FRONT).into()
+    }
+
+    pub fn is_front(self) -> bool {
+        self.primitive_and_facing & FRONT != 0
+    }
+
+    fn order(self) -> (u16, u32) {
+        (self.batch, self.primitive())
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Large {
+    entry: Entry,
+    layer: u32,
+    tiles: Rect,
+}
+
+/// Entries in the order in which they were drawn.
+#[derive(Default)]
+pub struct Staging {
+    listed: Vec<(u32, Entry)>,
+    large: Vec<Large>,
+    batch: u16,
+    layer: u32,
+    first_tile: u32,
+    columns: u32,
+}
+
+impl Staging {
+    pub fn start_batch(&mut self, target: &Target, layer: u32, batch: u16) {
+        (self.batch, self.layer, self.first_tile, self.columns) =
+            (batch, layer, target.tile_number(layer, [0, 0]), target.grid()[0]);
+    }
+
+    pub fn push_clear(&mut self, pixels: Rect) {
+        if !pixels.is_empty() {
+            self.push([0; 3], 0, true, pixels);
+        }
+    }
+
+    /// `pixels` is not empty, and lies in the render area.
+    #[inline(always)]
+    pub fn push(&mut self, corners: [u32; 3], primitive: u16, is_front: bool, pixels: Rect) {
+        let entry =
+            Entry { corners, batch: self.batch, primitive_and_facing: primitive | if is_front { FRONT } else { 0 } };
+        let Rect { start: [left, top], end: [right, bottom] } = pixels;
+        if (left ^ (right - 1)) | (top ^ (bottom - 1)) < TILE_SIZE {
+            self.list(left as u32 / TILE_SIZE as u32, top as u32 / TILE_SIZE as u32, entry);
+        } else {
+            self.spread(entry, pixels.tiles());
+        }
+    }
+
+    #[inline(always)]
+    fn list(&mut self, x: u32, y: u32, entry: Entry) {
+        self.listed.push((self.first_tile + y * self.columns + x, entry));
+    }
+
+    fn spread(&mut self, entry: Entry, tiles: Rect) {
+        if (tiles.span(0).len() * tiles.span(1).len()) as i32 > MAX_LISTED_TILES {
+            return self.large.push(Large { entry, layer: self.layer, tiles });
+        }
+        for y in tiles.span(1) {
+            tiles.span(0).for_each(|x| self.list(x as u32, y as u32, entry));
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Bins {
+    /// The lowest tile number that has an entry.
+    first_tile: u32,
+    /// From that tile on, where each tile's entries start.
+    starts: Vec<u32>,
+    entries: Vec<Entry>,
+    large: Vec<Large>,
+}
+
+impl Bins {
+    /// Takes everything out of `staging`.
+    pub fn fill(&mut self, staging: &mut Staging) {
+        let (first, last) =
+            staging.listed.iter().fold((u32::MAX, 0), |(first, last), &(tile, _)| (first.min(tile), last.max(tile)));
+        // Neighbours are mostly in one tile, so they are counted and moved a run at a time.
+        let runs = || staging.listed.chunk_by(|a, b| a.0 == b.0).map(|run| ((run[0].0 - first) as usize, run));
+        self.first_tile = first;
+        self.starts.clear();
+        self.starts.resize(last.saturating_sub(first) as usize + 3, 0);
+        runs().for_each(|(tile, run)| self.starts[tile + 2] += run.len() as u32);
+        for tile in 1..self.starts.len() {
+            self.starts[tile] += self.starts[tile - 1];
+        }
+        self.entries.resize(staging.listed.len(), Entry::default());
+        for (tile, run) in runs() {
+            let start = self.starts[tile + 1] as usize;
+            self.entries[start..].iter_mut().zip(run).for_each(|(place, &(_, entry))| *place = entry);
+            self.starts[tile + 1] += run.len() as u32;
+        }
+        staging.listed.clear();
+        self.large.clear();
+        self.large.append(&mut staging.large);
+    }
+
+    /// Calls `visit` on runs of the entries of one tile, in the order in which they were drawn.
+    #[inline]
+    pub fn visit(&self, number: u32, layer: u32, [x, y]: [i32; 2], mut visit: impl FnMut(&[Entry])) {
+        let mut listed = match self.starts.get(number.wrapping_sub(self.first_tile) as usize..) {
+            Some(&[start, end, ..]) => &self.entries[start as usize..end as usize],
+            _ => &[],
+        };
+        for large in self.large.iter().filter(|large| {
+            large.layer == layer && large.tiles.span(0).contains(&x) && large.tiles.span(1).contains(&y)
+        }) {
+            let earlier;
+            (earlier, listed) = listed.split_at(listed.partition_point(|entry| entry.order() <= large.entry.order()));
+            visit(earlier);
+            visit(&[large.entry]);
+        }
+        visit(listed);
+    }
+}

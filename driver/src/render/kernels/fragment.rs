@@ -1,0 +1,195 @@
+//! The fragment kernel: what it is specialised on, how it is called, and its loop over vectors of quads.
+
+use std::mem::offset_of;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use ash::vk;
+use scoria_translate::{Access, Buffer, Builder, Kernel, Slot, Type};
+use smallvec::SmallVec;
+
+use super::depth_stencil::{self, Tests};
+use super::pixels::{Layout, Pixels};
+use super::shade;
+use crate::render::AttachmentSlot;
+use crate::render::target::{Planes, Target};
+use crate::render::tile::{Plane, Quad, Triangle};
+use crate::{AttachmentBlend, Bindings, Device, GraphicsState, ResourceKey, Resources, Result, Shader};
+
+/// Whole blocks that a program shades before it gets a second kernel for them: about as long as compiling takes.
+const HOT_BLOCKS: u32 = 1 << 17;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct FragmentKey {
+    pub resources: ResourceKey,
+    pub samples: usize,
+    pub runs_per_sample: bool,
+    /// Only those that are written.
+    pub colors: SmallVec<[ColorOutput; 2]>,
+    pub logic_op: Option<vk::LogicOp>,
+    pub alpha_to_coverage: bool,
+    pub alpha_to_one: bool,
+    /// The tests that the kernel runs, if the rasteriser's depth test cannot stand in for them.
+    pub tests: Option<Tests>,
+    /// The shader's results cannot change what the tests decide, so they run first.
+    pub tests_first: bool,
+    pub counts_samples: bool,
+    pub changes_coverage: bool,
+    pub writes_memory: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct ColorOutput {
+    pub location: u32,
+    pub planes: Planes,
+    pub blend: AttachmentBlend,
+}
+
+/// The state that a kernel reads instead of being specialised on.
+#[repr(C)]
+pub struct Uniforms {
+    pub bindings: u64,
+    pub blend_constants: [f32; 4],
+    pub depth_range: [f32; 2],
+    pub depth_bounds: [f32; 2],
+    /// The reference, compare mask and write mask, each for the front face and then the back.
+    pub stencil: [[u32; 2]; 3],
+}
+
+#[repr(C)]
+pub struct FragmentCall {
+    pub uniforms: *const Uniforms,
+    pub planes: *mut Plane,
+    pub triangles: *const Triangle,
+    /// No two of them cover one sample.
+    pub quads: *const Quad,
+    /// A multiple of four, and not zero.
+    pub count: u32,
+    pub layer: u32,
+    pub origin: [f32; 2],
+    pub samples_passed: *mut u64,
+}
+
+pub struct FragmentProgram {
+    key: FragmentKey,
+    pub for_quads: Kernel,
+    for_blocks: OnceLock<Kernel>,
+    blocks_shaded: AtomicU32,
+}
+
+impl FragmentKey {
+    pub fn new(state: &GraphicsState, target: &Target, resources: ResourceKey, counts_samples: bool) -> Self {
+        let shader = state.fragment_shader.as_deref();
+        let has = |property: fn(&Shader) -> bool| shader.is_some_and(property);
+        let writes = |slot: Slot| shader.is_some_and(|shader| shader.traits.writes(slot));
+        let color = |(index, blend): (usize, &AttachmentBlend)| {
+            let (planes, location) = (target.planes(AttachmentSlot::Color(index))?, index as u32);
+            let is_written = (0..4).any(|component| writes(Slot::Location { location, component }));
+            (is_written && planes.format.component_bits(blend.write_mask) != [0; 4]).then_some(ColorOutput {
+                location,
+                planes,
+                blend: *blend,
+            })
+        };
+        let multisample = state.multisample;
+        let samples = target.samples(state);
+        let alpha_to_coverage = multisample.alpha_to_coverage && writes(Slot::Location { location: 0, component: 3 });
+        let changes_coverage = has(|shader| shader.traits.discards) || writes(Slot::SampleMask) || alpha_to_coverage;
+        let writes_memory = has(|shader| shader.traits.writes_memory);
+        let is_early = has(|shader| shader.code.modes.early_fragment_tests);
+        let needs_shader = !is_early && (writes_memory || writes(Slot::FragDepth));
+        let tests = Tests::new(state, target);
+        let is_late = needs_shader || (!is_early && changes_coverage && tests.writes());
+        Self {
+            resources,
+            samples,
+            runs_per_sample: samples > 1
+                && (has(|shader| shader.traits.runs_per_sample)
+                    || multisample.min_sample_shading * samples as f32 > 1.0),
+            colors: state.blend.attachments.iter().enumerate().filter_map(color).collect(),
+            logic_op: state.blend.logic_op,
+            alpha_to_coverage,
+            alpha_to_one: multisample.alpha_to_one,
+            tests: (tests.stencil.is_some() || tests.bounds.is_some() || (is_late && tests.depth.is_some()))
+                .then_some(tests),
+            tests_first: !is_late,
+            counts_samples,
+            changes_coverage,
+            writes_memory,
+        }
+    }
+
+    /// Whether running the kernel could be noticed.
+    pub fn has_effect(&self) -> bool {
+        !self.colors.is_empty() || self.tests.is_some_and(Tests::writes) || self.counts_samples || self.writes_memory
+    }
+}
+
+impl Uniforms {
+    pub fn new(state: &GraphicsState, bindings: &Bindings) -> Self {
+        let faces = [state.stencil.front, state.stencil.back];
+        Self {
+            bindings: bindings.address(),
+            blend_constants: state.blend.constants,
+            depth_range: depth_stencil::depth_range(state),
+            depth_bounds: state.depth.bounds,
+            stencil: [
+                faces.map(|face| face.reference),
+                faces.map(|face| face.compare_mask),
+                faces.map(|face| face.write_mask),
+            ],
+        }
+    }
+}
+
+impl FragmentProgram {
+    pub fn get(device: &Device, shader: Option<&Shader>, key: FragmentKey) -> Result<Arc<Self>> {
+        shader.map_or(&device.routines, |shader| &shader.variants).get(key, |key| {
+            let for_quads = device.compile("fragment_quads", |b| build(b, shader, key, Layout::Quads))?;
+            Ok(Self { key: key.clone(), for_quads, for_blocks: OnceLock::new(), blocks_shaded: 0.into() })
+        })
+    }
+
+    /// The best kernel so far for `count` whole blocks. Both give the same bits.
+    pub fn for_blocks(&self, device: &Device, shader: Option<&Shader>, count: u32) -> &Kernel {
+        if self.blocks_shaded.load(Ordering::Relaxed) < HOT_BLOCKS {
+            let before = self.blocks_shaded.fetch_add(count, Ordering::Relaxed);
+            if (before..before + count).contains(&(HOT_BLOCKS - 1)) {
+                match device.compile("fragment_blocks", |b| build(b, shader, &self.key, Layout::Block)) {
+                    Ok(kernel) => _ = self.for_blocks.set(kernel),
+                    Err(error) => log::warn!("{error}"),
+                }
+            }
+        }
+        self.for_blocks.get().unwrap_or(&self.for_quads)
+    }
+}
+
+fn build(b: &Builder, shader: Option<&Shader>, key: &FragmentKey, layout: Layout) {
+    let call = Buffer::fixed(b.argument());
+    let uniforms = Buffer::fixed(call.load(Type::I64, offset_of!(FragmentCall, uniforms)));
+    let bindings = uniforms.load(Type::I64, offset_of!(Uniforms, bindings));
+    let resources = shader.map(|shader| Resources::new(b, bindings, &shader.resources, &key.resources));
+    let first = call.load(Type::I64, offset_of!(FragmentCall, quads));
+    let end = first + (call.load(Type::I32, offset_of!(FragmentCall, count)) * size_of::<Quad>()).resize(Type::I64);
+    let (next, passed) = (b.var(first), b.var(first.like(0)));
+
+    b.repeat(|done| {
+        // Blocks of one triangle get a loop of their own, out of which the triangle's values are lifted.
+        let triangles = layout.triangles(call, next.get());
+        b.repeat(|next_triangle| {
+            let pixels = Pixels::new(call, uniforms, layout, next.get(), &triangles);
+            shade::build(&pixels, shader.zip(resources.as_ref()), key, passed);
+            next.set(next.get() + 4 * size_of::<Quad>());
+            b.exit_if(next.get().equals(end), done);
+            match layout {
+                Layout::Block => b.exit_if(layout.triangles(call, next.get())[0].differs(triangles[0]), next_triangle),
+                Layout::Quads => b.exit(next_triangle),
+            }
+        });
+    });
+    if key.counts_samples {
+        let total = Buffer::unbounded(call.load(Type::I64, offset_of!(FragmentCall, samples_passed)), Access::Local);
+        total.store(0, &[total.load(Type::I64, 0) + passed.get()]);
+    }
+}

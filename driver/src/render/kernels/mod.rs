@@ -1,0 +1,10 @@
+//! The generated code of the graphics pipeline, and the structures through which it is called.
+
+mod blend;
+pub mod depth_stencil;
+pub mod fragment;
+mod interpolate;
+mod pixels;
+pub mod resolve;
+mod shade;
+pub mod vertex;

@@ -1,0 +1,215 @@
+//! What happens to one vector of pixels: tests, the shader, coverage changes and colour writes, in the API's order.
+
+use std::mem::offset_of;
+
+use scoria_translate::{BuiltIn, Interpolation, Intrinsic, Place, Slot, Type, Val, Vals, Var};
+use smallvec::smallvec;
+
+use super::blend;
+use super::fragment::{FragmentCall, FragmentKey};
+use super::interpolate::Offset;
+use super::pixels::Pixels;
+use crate::shader::Varying;
+use crate::{Resources, Shader};
+
+type Program<'a, 'b> = (&'b Shader, &'a Resources<'b, 'b>);
+
+/// A sample that the invocation writes.
+#[derive(Clone, Copy)]
+struct Sample<'b> {
+    index: Val<'b>,
+    is_live: Var<'b>,
+}
+
+struct Invocation<'a, 'b> {
+    pixels: &'a Pixels<'b>,
+    key: &'a FragmentKey,
+    samples: Vec<Sample<'b>>,
+    outputs: Vec<(Slot, Var<'b>)>,
+}
+
+/// Adds the samples that pass to `passed`.
+pub fn build<'b>(pixels: &Pixels<'b>, program: Option<Program<'_, 'b>>, key: &FragmentKey, passed: Var<'b>) {
+    let b = pixels.b;
+    let invoke = |indices: &[Val<'b>]| {
+        let samples = indices.iter().map(|&index| Sample { index, is_live: b.var(pixels.covers(index)) }).collect();
+        let slots = program.map_or(&[][..], |(shader, _)| &shader.traits.outputs);
+        let outputs = slots.iter().map(|&slot| (slot, b.var(b.u32(0)))).collect();
+        Invocation { pixels, key, samples, outputs }.run(program, passed);
+    };
+    if key.runs_per_sample {
+        b.for_range(b.u32(0), key.samples, 1, |index| b.when(pixels.covers(index).any(), || invoke(&[index])));
+    } else {
+        invoke(&(0..key.samples as u32).map(|index| b.u32(index)).collect::<Vals>());
+    }
+}
+
+impl<'b> Invocation<'_, 'b> {
+    fn run(&self, program: Option<Program<'_, 'b>>, passed: Var<'b>) {
+        let (b, key) = (self.pixels.b, self.key);
+        let is_early = program.is_some_and(|(shader, _)| shader.code.modes.early_fragment_tests);
+        b.block(|done| {
+            if key.tests_first && key.tests.is_some() {
+                self.test(None);
+                b.exit_if(!self.is_live().any(), done);
+            }
+            if is_early {
+                self.count(passed);
+            }
+            if let Some(program) = program {
+                self.shade(program);
+            }
+            self.change_coverage();
+            if !key.tests_first {
+                self.test(self.output(Slot::FragDepth));
+            }
+            if !is_early {
+                self.count(passed);
+            }
+            self.write_colors();
+        });
+    }
+
+    fn is_live(&self) -> Val<'b> {
+        self.samples.iter().fold(self.pixels.b.bool(false), |any, sample| any | sample.is_live.get())
+    }
+
+    fn keep(&self, stays: impl Fn(Val<'b>) -> Val<'b>) {
+        self.samples.iter().for_each(|sample| sample.is_live.set(sample.is_live.get() & stays(sample.index)));
+    }
+
+    fn output(&self, slot: Slot) -> Option<Val<'b>> {
+        self.outputs.iter().find(|(written, _)| *written == slot).map(|(_, var)| var.get())
+    }
+
+    fn test(&self, exported_depth: Option<Val<'b>>) {
+        let Some(tests) = self.key.tests else { return };
+        let pixels = self.pixels;
+        for sample in &self.samples {
+            let interpolated = || pixels.depth(pixels.sample_offset(self.key.samples, sample.index));
+            let depth = exported_depth.map_or_else(interpolated, |bits| pixels.clamp_depth(bits.bitcast(Type::F32)));
+            sample.is_live.set(tests.build(pixels, sample.index, depth, sample.is_live.get()));
+        }
+    }
+
+    fn count(&self, passed: Var<'b>) {
+        if self.key.counts_samples {
+            self.samples
+                .iter()
+                .for_each(|sample| passed.set(passed.get() + sample.is_live.get().ballot().count_ones()));
+        }
+    }
+
+    fn shade(&self, (shader, resources): Program<'_, 'b>) {
+        let b = self.pixels.b;
+        let add_bit =
+            |mask: Val<'b>, sample: &Sample<'b>| mask | sample.is_live.get().select(b.u32(1) << sample.index, 0);
+        let coverage = self.samples.iter().fold(b.u32(0), add_bit);
+        b.inline(&shader.code.function, |intrinsic, args| match *intrinsic {
+            Intrinsic::Input(slot, interpolation) => {
+                let index = shader
+                    .traits
+                    .inputs
+                    .iter()
+                    .position(|(read, _)| *read == slot)
+                    .expect("the traits list every input");
+                smallvec![match interpolation {
+                    Interpolation::Flat => self.pixels.varying(index, Varying::Flat, self.pixels.center()),
+                    Interpolation::Perspective(place) =>
+                        self.pixels.varying(index, Varying::Perspective, self.offset(place, args)),
+                    Interpolation::Linear(place) =>
+                        self.pixels.varying(index, Varying::Linear, self.offset(place, args)),
+                }]
+            }
+            Intrinsic::Output(slot) => {
+                self.outputs.iter().filter(|(written, _)| *written == slot).for_each(|(_, var)| var.set(args[0]));
+                smallvec![]
+            }
+            Intrinsic::BuiltIn(BuiltIn::SampleMask, _) => smallvec![coverage],
+            Intrinsic::BuiltIn(built_in, component) => smallvec![self.built_in(built_in, component.into())],
+            Intrinsic::IsHelper => smallvec![!self.is_live()],
+            Intrinsic::Demote => {
+                self.keep(|_| b.bool(false));
+                smallvec![]
+            }
+            _ => resources.lower(intrinsic, args),
+        });
+    }
+
+    fn offset(&self, place: Place, args: &[Val<'b>]) -> Offset<'b> {
+        let (pixels, count) = (self.pixels, self.key.samples);
+        match place {
+            Place::Sample => pixels.sample_offset(count, args[0]),
+            Place::Offset => [args[0] + 0.5, args[1] + 0.5],
+            _ if self.key.runs_per_sample => pixels.sample_offset(count, self.samples[0].index),
+            Place::Centroid if count > 1 => {
+                let is_whole =
+                    self.samples.iter().fold(pixels.b.bool(true), |all, sample| all & pixels.covers(sample.index));
+                self.samples.iter().rev().fold(pixels.center(), |later, sample| {
+                    let (is_chosen, own) =
+                        (pixels.covers(sample.index) & !is_whole, pixels.sample_offset(count, sample.index));
+                    [0, 1].map(|axis| is_chosen.select(own[axis], later[axis]))
+                })
+            }
+            Place::Default | Place::Centroid => pixels.center(),
+        }
+    }
+
+    fn built_in(&self, built_in: BuiltIn, component: usize) -> Val<'b> {
+        let (pixels, at) = (self.pixels, self.offset(Place::Default, &[]));
+        match (built_in, component) {
+            (BuiltIn::FragCoord, 2) => pixels.depth(at),
+            (BuiltIn::FragCoord, 3) => pixels.inverse_w(at),
+            (BuiltIn::FragCoord, axis) => {
+                pixels.call.load(Type::F32, offset_of!(FragmentCall, origin) + axis * 4)
+                    + pixels.corner[axis]
+                    + at[axis]
+            }
+            (BuiltIn::FrontFacing, _) => pixels.is_front_facing(),
+            (BuiltIn::PrimitiveId, _) => pixels.primitive_id(),
+            (BuiltIn::Layer | BuiltIn::ViewIndex, _) => pixels.call.load(Type::I32, offset_of!(FragmentCall, layer)),
+            (BuiltIn::SampleId, _) => self.samples[0].index,
+            (BuiltIn::SamplePosition, axis) => at[axis],
+            _ => pixels.b.constant(built_in.ty(), 0),
+        }
+    }
+
+    fn change_coverage(&self) {
+        if let Some(mask) = self.output(Slot::SampleMask) {
+            self.keep(|sample| ((mask >> sample) & 1).differs(0));
+        }
+        if let Some(alpha) =
+            self.output(Slot::Location { location: 0, component: 3 }).filter(|_| self.key.alpha_to_coverage)
+        {
+            self.keep(|sample| (alpha.bitcast(Type::F32) * self.key.samples).gt(sample.to_f32() + 0.5));
+        }
+    }
+
+    fn write_colors(&self) {
+        let b = self.pixels.b;
+        for color in &self.key.colors {
+            let ty = color.planes.format.component_type();
+            let components = |slot: &dyn Fn(u8) -> Slot| {
+                [0, 1, 2, 3].map(|component| match self.output(slot(component)) {
+                    _ if component == 3 && self.key.alpha_to_one && ty.is_float() => b.f32(1.0),
+                    Some(word) => word.bitcast(ty),
+                    None => b.constant(ty, 0).like(component == 3),
+                })
+            };
+            let sources = [
+                components(&|component| Slot::Location { location: color.location, component }),
+                components(&Slot::SecondColor),
+            ];
+            for sample in &self.samples {
+                let words = blend::build(
+                    self.pixels,
+                    color,
+                    self.key.logic_op,
+                    sources,
+                    &self.pixels.load(color.planes, sample.index),
+                );
+                self.pixels.store(color.planes, sample.index, &words, sample.is_live.get());
+            }
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! The sort-middle renderer.
+//!
+//! Draws are cut into batches and collected. A flush then runs two parallel phases: [`geometry`] shades, clips and
+//! bins chunks of batches, and [`tile`] rasterises and shades each tile in a buffer that stays in cache.
+
+mod batch;
+mod commands;
+mod geometry;
+mod kernels;
+mod prepared;
+mod samples;
+mod target;
+mod tile;
+mod vector;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+
+use ash::vk;
+pub use commands::*;
+use parking_lot::Mutex;
+
+use self::batch::{Batch, Clear, Work};
+use self::geometry::Chunk;
+use self::prepared::Prepared;
+use self::target::{Rect, Target};
+use crate::{Device, Result};
+
+/// A pass is flushed in parts whose vertices and bins take about this many bytes.
+const PART_SIZE: usize = 48 << 20;
+/// Chunks for each thread in a part, if there is the work for that.
+const CHUNKS_PER_THREAD: usize = 8;
+/// The least and the most that a chunk weighs, in indices.
+const CHUNK_WEIGHTS: (usize, usize) = (1024, 24 * 1024);
+
+pub struct Renderer {
+    device: Arc<Device>,
+    target: Target,
+    draws: Vec<Prepared>,
+    batches: Vec<Batch>,
+    part_size: usize,
+    counter: Option<Arc<AtomicU64>>,
+    /// These two keep their memory from pass to pass.
+    chunks: Vec<Mutex<Chunk>>,
+    workers: Vec<Mutex<Worker>>,
+}
+
+#[derive(Default)]
+struct Worker {
+    geometry: geometry::Scratch,
+    tile: tile::Scratch,
+}
+
+/// What both phases of a flush read.
+#[derive(Clone, Copy)]
+struct Part<'a> {
+    device: &'a Device,
+    target: &'a Target,
+    draws: &'a [Prepared],
+    batches: &'a [Batch],
+}
+
+impl Renderer {
+    pub fn new(device: Arc<Device>) -> Self {
+        let workers = (0..device.pool.threads()).map(|_| Mutex::default()).collect();
+        let (target, draws, batches, chunks) = Default::default();
+        Self { device, target, draws, batches, part_size: 0, counter: None, chunks, workers }
+    }
+
+    pub fn begin(&mut self, rendering: &Rendering) -> Result<()> {
+        self.forget_work();
+        self.draws.clear();
+        self.target = Target::new(&self.device, rendering)?;
+        Ok(())
+    }
+
+    /// The following draws add the samples that pass their tests to `counter`, by the next flush at the latest.
+    pub fn count_samples(&mut self, counter: Option<Arc<AtomicU64>>) {
+        self.counter = counter;
+    }
+
+    pub fn draw(&mut self, state: &DrawState, indices: Option<&IndexBuffer>, range: DrawRange) -> Result<()> {
+        if range.count == 0 || range.instance_count == 0 {
+            return Ok(());
+        }
+        let reads_attachments =
+            state.graphics.fragment_shader.as_ref().is_some_and(|shader| shader.traits.reads_attachments);
+        if reads_attachments && self.target.has_clears() {
+            self.flush()?;
+        }
+        if self.draws.last().is_some_and(|last| last.tile.samples != self.target.samples(&state.graphics)) {
+            self.flush()?;
+        }
+        let packs_instances = batch::packs_instances(range);
+        if !self.draws.last().is_some_and(|last| last.serves(state, packs_instances, self.counter.as_ref())) {
+            let prepared = Prepared::new(
+                &self.device,
+                &self.target,
+                state,
+                packs_instances,
+                self.counter.clone(),
+                self.draws.last(),
+            );
+            self.draws.push(prepared?);
+        }
+        let prepared = self.draws.last().expect("one was just made");
+        let (assembly, index_size) = (prepared.geometry.assembly, geometry::bytes_per_index(prepared));
+        for view in self.target.views() {
+            for primitives in batch::split(assembly, indices, range) {
+                let size = primitives.weight() * index_size;
+                self.push(Batch { layer: view, work: Work::Draw(self.draws.len() - 1, primitives) }, size);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn clear(&mut self, slot: AttachmentSlot, value: ClearValue, rect: &vk::ClearRect) -> Result<()> {
+        let Some(attachment) = self.target.find(slot) else { return Ok(()) };
+        let clear =
+            Clear { attachment, words: self.target.attachments[attachment].encode(value), rect: Rect::from(rect.rect) };
+        for layer in self.target.layers_of(rect) {
+            self.push(Batch { layer, work: Work::Clear(clear) }, 0);
+        }
+        Ok(())
+    }
+
+    /// Finishes the pending draws, and writes the attachments to memory.
+    pub fn flush(&mut self) -> Result<()> {
+        self.run(false);
+        Ok(())
+    }
+
+    pub fn end(&mut self) -> Result<()> {
+        self.run(true);
+        self.draws.clear();
+        self.target = Target::default();
+        Ok(())
+    }
+
+    fn push(&mut self, batch: Batch, size: usize) {
+        self.batches.push(batch);
+        self.part_size += size + size_of::<Batch>() + size_of::<Prepared>();
+        if self.part_size > PART_SIZE {
+            self.run(false);
+        }
+    }
+
+    fn run(&mut self, is_last: bool) {
+        let ranges = self.chunk_ranges();
+        if self.chunks.len() < ranges.len() {
+            self.chunks.resize_with(ranges.len(), Mutex::default);
+        }
+        let part = Part { device: &self.device, target: &self.target, draws: &self.draws, batches: &self.batches };
+        share(part.device, &self.workers, ranges.len(), |worker, index| {
+            self.chunks[index].lock().build(part, ranges[index].clone(), &mut worker.geometry);
+        });
+        let chunks: Vec<&Chunk> = self.chunks[..ranges.len()].iter_mut().map(|chunk| &*chunk.get_mut()).collect();
+        let tiles = tile::Tiles::new(part, &chunks, is_last);
+        share(part.device, &self.workers, tiles.count(), |worker, index| tiles.render(index, &mut worker.tile));
+        self.target.forget_clears();
+        self.forget_work();
+    }
+
+    /// Keeps the last draw, which may be only partly done.
+    fn forget_work(&mut self) {
+        self.draws.drain(..self.draws.len().saturating_sub(1));
+        self.batches.clear();
+        self.part_size = 0;
+    }
+
+    /// Groups the batches. No result depends on how.
+    fn chunk_ranges(&self) -> Vec<std::ops::Range<usize>> {
+        let total: usize = self.batches.iter().map(Batch::weight).sum();
+        let wanted = (total / (self.workers.len() * CHUNKS_PER_THREAD)).clamp(CHUNK_WEIGHTS.0, CHUNK_WEIGHTS.1);
+        let (mut ranges, mut start, mut weight) = (Vec::new(), 0, 0);
+        for (end, batch) in (1..).zip(&self.batches) {
+            weight += batch.weight();
+            if weight >= wanted || end == self.batches.len() {
+                ranges.push(start..end);
+                (start, weight) = (end, 0);
+            }
+        }
+        ranges
+    }
+}
+
+/// Runs `count` jobs on the pool, each with a worker's memory to itself.
+fn share(device: &Device, workers: &[Mutex<Worker>], count: usize, job: impl Fn(&mut Worker, usize) + Sync) {
+    let next = AtomicUsize::new(0);
+    device.pool.for_each(workers.len().min(count), |worker| {
+        let mut worker = workers[worker].lock();
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        indices.take_while(|&index| index < count).for_each(|index| job(&mut worker, index));
+    });
+}

@@ -1,0 +1,189 @@
+//! The attachments of a pass, the tiles that cover them, and where each lies in a tile's buffer.
+
+use std::sync::Arc;
+
+use ash::vk;
+use scoria_translate::Kernel;
+
+use super::kernels::resolve;
+use super::vector::set_bits;
+use super::{Attachment, AttachmentSlot, ClearValue, Rendering};
+use crate::{Device, Format, GraphicsState, MAX_FRAMEBUFFER_SIZE, Result};
+
+pub const TILE_SIZE: i32 = 64;
+
+/// Pixels from `start` up to but not including `end`, in x and y.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Rect {
+    pub start: [i32; 2],
+    pub end: [i32; 2],
+}
+
+impl From<vk::Rect2D> for Rect {
+    fn from(vk::Rect2D { offset, extent }: vk::Rect2D) -> Self {
+        let end = [offset.x.saturating_add_unsigned(extent.width), offset.y.saturating_add_unsigned(extent.height)];
+        Self { start: [offset.x, offset.y], end }
+    }
+}
+
+impl Rect {
+    pub const fn sized(width: i32, height: i32) -> Self {
+        Self { start: [0; 2], end: [width, height] }
+    }
+
+    pub fn intersect(self, other: Self) -> Self {
+        Self {
+            start: [0, 1].map(|axis| self.start[axis].max(other.start[axis])),
+            end: [0, 1].map(|axis| self.end[axis].min(other.end[axis])),
+        }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start[0] >= self.end[0] || self.start[1] >= self.end[1]
+    }
+
+    pub fn span(self, axis: usize) -> std::ops::Range<i32> {
+        self.start[axis]..self.end[axis]
+    }
+
+    /// The part that lies in the tile at `origin`, measured from there.
+    pub fn in_tile(self, origin: [i32; 2]) -> Self {
+        let shifted =
+            |corner: [i32; 2]| [0, 1].map(|axis| corner[axis].saturating_sub(origin[axis]).clamp(0, TILE_SIZE));
+        Self { start: shifted(self.start), end: shifted(self.end) }
+    }
+
+    /// The tiles that these pixels touch.
+    pub fn tiles(self) -> Self {
+        Self {
+            start: self.start.map(|pixel| pixel / TILE_SIZE),
+            end: self.end.map(|pixel| (pixel + TILE_SIZE - 1) / TILE_SIZE),
+        }
+    }
+}
+
+/// Where an attachment lies in a tile's buffer: a plane for each word of each sample.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Planes {
+    pub format: &'static Format,
+    pub first: usize,
+    pub samples: usize,
+}
+
+impl Planes {
+    pub fn of_sample(self, sample: usize) -> std::ops::Range<usize> {
+        let start = self.first + sample * self.format.word_count();
+        start..start + self.format.word_count()
+    }
+}
+
+pub struct BoundAttachment {
+    pub slot: AttachmentSlot,
+    pub aspect: vk::ImageAspectFlags,
+    pub planes: Planes,
+    /// Its clear value is in the format's own bits, and goes once it has been applied.
+    pub source: Attachment,
+    /// Combines the samples into the first, unless that is the result already.
+    pub resolver: Option<Arc<Kernel>>,
+}
+
+impl BoundAttachment {
+    pub fn encode(&self, value: ClearValue) -> ClearValue {
+        self.planes.format.encode(value)
+    }
+}
+
+#[derive(Default)]
+pub struct Target {
+    pub area: Rect,
+    pub attachments: Vec<BoundAttachment>,
+    pub plane_count: usize,
+    /// The layers that are rendered to.
+    pub layers: Vec<u32>,
+    view_mask: u32,
+}
+
+impl Target {
+    pub fn new(device: &Device, rendering: &Rendering) -> Result<Self> {
+        let largest = Rect::sized(MAX_FRAMEBUFFER_SIZE as i32, MAX_FRAMEBUFFER_SIZE as i32);
+        let view_mask = rendering.view_mask;
+        let layers = if view_mask == 0 { (0..rendering.layers.max(1)).collect() } else { views(view_mask).collect() };
+        let mut target = Self { area: largest.intersect(rendering.area.into()), layers, view_mask, ..Self::default() };
+        for (index, color) in rendering.colors.iter().enumerate() {
+            target.bind(device, AttachmentSlot::Color(index), vk::ImageAspectFlags::COLOR, color.as_ref())?;
+        }
+        target.bind(device, AttachmentSlot::Depth, vk::ImageAspectFlags::DEPTH, rendering.depth.as_ref())?;
+        target.bind(device, AttachmentSlot::Stencil, vk::ImageAspectFlags::STENCIL, rendering.stencil.as_ref())?;
+        Ok(target)
+    }
+
+    fn bind(
+        &mut self,
+        device: &Device,
+        slot: AttachmentSlot,
+        aspect: vk::ImageAspectFlags,
+        source: Option<&Attachment>,
+    ) -> Result<()> {
+        let Some(source) = source.filter(|source| source.view.surface(aspect, 0).is_some()) else { return Ok(()) };
+        let planes = Planes {
+            format: source.view.format.plane(aspect),
+            first: self.plane_count,
+            samples: source.view.samples() as usize,
+        };
+        self.plane_count = planes.of_sample(planes.samples).start;
+        let resolver =
+            source.resolve.as_ref().map(|&(_, mode)| resolve::kernel(device, planes, mode)).transpose()?.flatten();
+        let source = Attachment { clear: source.clear.map(|value| planes.format.encode(value)), ..source.clone() };
+        self.attachments.push(BoundAttachment { slot, aspect, planes, source, resolver });
+        Ok(())
+    }
+
+    pub fn find(&self, slot: AttachmentSlot) -> Option<usize> {
+        self.attachments.iter().position(|attachment| attachment.slot == slot)
+    }
+
+    pub fn planes(&self, slot: AttachmentSlot) -> Option<Planes> {
+        self.find(slot).map(|index| self.attachments[index].planes)
+    }
+
+    /// A pass with no attachment takes its sample count from each draw.
+    pub fn samples(&self, state: &GraphicsState) -> usize {
+        self.attachments
+            .first()
+            .map_or(state.multisample.samples.max(1) as usize, |attachment| attachment.planes.samples)
+    }
+
+    /// The layer of each view that a draw is repeated for.
+    pub fn views(&self) -> impl Iterator<Item = u32> + use<> {
+        views(self.view_mask.max(1))
+    }
+
+    pub fn layers_of(&self, clear: &vk::ClearRect) -> Vec<u32> {
+        let is_cleared =
+            |layer: &u32| self.view_mask != 0 || layer.wrapping_sub(clear.base_array_layer) < clear.layer_count;
+        self.layers.iter().copied().filter(is_cleared).collect()
+    }
+
+    pub fn has_clears(&self) -> bool {
+        self.attachments.iter().any(|attachment| attachment.source.clear.is_some())
+    }
+
+    pub fn forget_clears(&mut self) {
+        self.attachments.iter_mut().for_each(|attachment| attachment.source.clear = None);
+    }
+
+    /// Tiles in a row and in a column, counted from the framebuffer's corner.
+    pub fn grid(&self) -> [u32; 2] {
+        self.area.tiles().end.map(|tiles| tiles.max(0) as u32)
+    }
+
+    /// The number by which bins know a tile.
+    pub fn tile_number(&self, layer: u32, [x, y]: [i32; 2]) -> u32 {
+        let [columns, rows] = self.grid();
+        (layer * rows + y as u32) * columns + x as u32
+    }
+}
+
+fn views(mask: u32) -> impl Iterator<Item = u32> {
+    set_bits(mask.into()).map(|view| view as u32)
+}

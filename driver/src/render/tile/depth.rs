@@ -1,0 +1,133 @@
+//! The depth test that runs before shading: by cell against bounds, and then by sample.
+//!
+//! Depths are compared as floats in every format, since small integers keep their order that way.
+
+use ash::vk::CompareOp;
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i32x16, mask32x16};
+
+use super::buffer::Block;
+use super::coverage::PATTERN;
+use crate::DepthBias;
+
+/// Pixels across a cell: a tile has sixteen cells.
+pub const CELL_SIZE: i32 = 16;
+
+#[derive(Clone, Copy)]
+pub struct EarlyDepth {
+    pub first_plane: usize,
+    pub compare: CompareOp,
+    pub writes: bool,
+    /// The integer that stands for a depth of one, unless the format holds floats.
+    pub scale: Option<f32>,
+    pub range: [f32; 2],
+}
+
+/// Whether a comparison passes for a new depth that is less, equal and greater: its number is its truth table.
+fn outcomes(compare: CompareOp) -> [bool; 3] {
+    [1, 2, 4].map(|bit| compare.as_raw() & bit != 0)
+}
+
+#[inline(always)]
+fn pattern<S: Simd>(simd: S, axis: usize) -> f32x16<S> {
+    i32x16::load_array(simd, PATTERN[axis]).to_float()
+}
+
+impl EarlyDepth {
+    /// What would be stored. It never falls as `x` or `y` moves uphill, so a square's corners bound its inside.
+    #[inline(always)]
+    fn evaluate<S: Simd>(&self, plane: [f32; 4], x: f32x16<S>, y: f32x16<S>) -> f32x16<S> {
+        let depth = (y * plane[2] + plane[0] + x * plane[1]).max(self.range[0]).min(self.range[1]);
+        match self.scale {
+            Some(scale) => (depth * scale).round_ties_even().to_int::<i32x16<S>>().bitcast(),
+            None => depth,
+        }
+    }
+
+    /// Tests the `covered` pixels of a block whose first sample is at `first`, and gives those that pass.
+    #[inline(always)]
+    pub fn test<S: Simd>(&self, simd: S, plane: [f32; 4], first: [f32; 2], stored: &mut Block, covered: u16) -> u16 {
+        let stored: &mut [f32; 16] = bytemuck::cast_mut(&mut stored.0);
+        let (new, old) = (
+            self.evaluate(plane, pattern(simd, 0) + first[0], pattern(simd, 1) + first[1]),
+            f32x16::load_array_ref(simd, stored),
+        );
+        let passes = match self.compare {
+            CompareOp::LESS => new.simd_lt(old),
+            CompareOp::LESS_OR_EQUAL => !new.simd_gt(old),
+            CompareOp::GREATER => new.simd_gt(old),
+            CompareOp::GREATER_OR_EQUAL => !new.simd_lt(old),
+            CompareOp::EQUAL => new.simd_eq(old),
+            CompareOp::NOT_EQUAL => !new.simd_eq(old),
+            compare => mask32x16::splat(simd, compare == CompareOp::ALWAYS),
+        } & mask32x16::from_bitmask(simd, covered.into());
+        if self.writes {
+            passes.select(new, old).store_array(stored);
+        }
+        passes.to_bitmask() as u16
+    }
+}
+
+/// Bounds on the stored depths in each cell.
+pub struct Hierarchy<S: Simd> {
+    lowest: f32x16<S>,
+    highest: f32x16<S>,
+}
+
+impl<S: Simd> Hierarchy<S> {
+    /// Nothing is known unless the tile was `cleared` to those bits.
+    #[inline(always)]
+    pub fn new(simd: S, cleared: Option<u32>) -> Self {
+        let cleared = cleared.map(f32::from_bits);
+        Self {
+            lowest: f32x16::splat(simd, cleared.unwrap_or(f32::NEG_INFINITY)),
+            highest: f32x16::splat(simd, cleared.unwrap_or(f32::INFINITY)),
+        }
+    }
+
+    /// Gives up the bounds that writes under this comparison may cross.
+    #[inline(always)]
+    pub fn allow_writes(&mut self, compare: CompareOp) {
+        let ([may_fall, _, may_rise], unknown) = (outcomes(compare), Self::new(self.lowest.simd, None));
+        if may_fall {
+            self.lowest = unknown.lowest;
+        }
+        if may_rise {
+            self.highest = unknown.highest;
+        }
+    }
+
+    /// The cells in which a triangle may pass. It is about to be drawn over every sample of the `whole` cells.
+    #[inline(always)]
+    pub fn visible_cells(&mut self, test: &EarlyDepth, plane: [f32; 4], whole: u16) -> u16 {
+        let (simd, size) = (self.lowest.simd, CELL_SIZE as f32);
+        let (x, y) = (pattern(simd, 0) * size, pattern(simd, 1) * size);
+        let [uphill_x, uphill_y] = [plane[1], plane[2]].map(|slope| if slope > 0.0 { size } else { 0.0 });
+        let nearest = test.evaluate(plane, x + (size - uphill_x), y + (size - uphill_y));
+        let farthest = test.evaluate(plane, x + uphill_x, y + uphill_y);
+        let is_written = mask32x16::from_bitmask(simd, if test.writes { whole.into() } else { 0 });
+        let hidden = match outcomes(test.compare) {
+            [true, _, false] => {
+                self.highest = is_written.select(self.highest.min(farthest), self.highest);
+                nearest.simd_gt(self.highest)
+            }
+            [false, _, true] => {
+                self.lowest = is_written.select(self.lowest.max(nearest), self.lowest);
+                farthest.simd_lt(self.lowest)
+            }
+            _ => return u16::MAX,
+        };
+        !hidden.to_bitmask() as u16
+    }
+}
+
+/// What to add to a triangle's depth. The plane's fourth word is its greatest depth.
+pub fn bias(bias: DepthBias, step: Option<f32>, plane: [f32; 4]) -> f32 {
+    let float_step = || f32::from_bits(plane[3].to_bits() & f32::INFINITY.to_bits()) * f32::EPSILON;
+    let offset = plane[1].abs().max(plane[2].abs()) * bias.slope + step.unwrap_or_else(float_step) * bias.constant;
+    match bias.clamp {
+        limit if limit > 0.0 => offset.min(limit),
+        limit if limit < 0.0 => offset.max(limit),
+        _ => offset,
+    }
+}

@@ -1,0 +1,138 @@
+//! The second phase: one thread takes a tile through every triangle that touches it.
+//!
+//! A tile is 16×16 blocks, a block 2×2 quads, and a quad 2×2 pixels. A block fills a vector.
+
+mod buffer;
+mod coverage;
+mod depth;
+mod raster;
+mod setup;
+mod shading;
+mod state;
+
+pub use buffer::{BLOCKS, Block, Plane};
+use fearless_simd::dispatch;
+pub use setup::Triangle;
+pub use shading::Quad;
+pub use state::TileState;
+
+use self::buffer::Buffer;
+use self::raster::Rasterizer;
+use self::shading::Queues;
+use super::Part;
+use super::batch::Work;
+use super::geometry::Chunk;
+use super::geometry::bins::Entry;
+use super::target::{Rect, TILE_SIZE};
+
+/// Memory that a thread reuses from tile to tile.
+#[derive(Default)]
+pub struct Scratch {
+    buffer: Buffer,
+    queues: Queues,
+    /// Each with the index of its chunk.
+    entries: Vec<(u32, Entry)>,
+}
+
+/// The tiles of one flush.
+pub struct Tiles<'a> {
+    part: Part<'a>,
+    chunks: &'a [&'a Chunk],
+    grid: Rect,
+    is_last: bool,
+    /// Even a tile with no triangle has something to write.
+    touches_all: bool,
+    /// For each attachment, whether some batch writes it, and whether some batch reads or writes it.
+    usage: Vec<(bool, bool)>,
+    samples: usize,
+}
+
+/// Where a tile is.
+#[derive(Clone, Copy)]
+struct Site {
+    layer: u32,
+    origin: [i32; 2],
+}
+
+impl<'a> Tiles<'a> {
+    pub fn new(part: Part<'a>, chunks: &'a [&'a Chunk], is_last: bool) -> Self {
+        let attachments = &part.target.attachments;
+        let (mut written, mut used) = part
+            .draws
+            .iter()
+            .fold((0, 0), |(written, used), draw| (written | draw.tile.written, used | draw.tile.used));
+        for batch in part.batches {
+            if let Work::Clear(clear) = batch.work {
+                written |= 1 << clear.attachment;
+            }
+        }
+        used |= written;
+        let resolves = is_last && attachments.iter().any(|attachment| attachment.source.resolve.is_some());
+        let touches_all = resolves || part.target.has_clears();
+        let grid = if part.target.area.is_empty() || (chunks.is_empty() && !touches_all) {
+            Rect::default()
+        } else {
+            part.target.area.tiles()
+        };
+        let usage = (0..attachments.len()).map(|index| (written >> index & 1 != 0, used >> index & 1 != 0)).collect();
+        Self {
+            part,
+            chunks,
+            grid,
+            is_last,
+            touches_all,
+            usage,
+            samples: part.draws.last().map_or(1, |draw| draw.tile.samples),
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.grid.span(0).len() * self.grid.span(1).len() * self.part.target.layers.len()
+    }
+
+    pub fn render(&self, index: usize, scratch: &mut Scratch) {
+        let target = self.part.target;
+        let (columns, rows) = (self.grid.span(0).len(), self.grid.span(1).len());
+        let tile =
+            [self.grid.start[0] + (index % columns) as i32, self.grid.start[1] + (index / columns % rows) as i32];
+        let site = Site { layer: target.layers[index / (columns * rows)], origin: tile.map(|tile| tile * TILE_SIZE) };
+        let Scratch { buffer, queues, entries } = scratch;
+        entries.clear();
+        let number = target.tile_number(site.layer, tile);
+        for (index, chunk) in (0..).zip(self.chunks) {
+            chunk.bins.visit(number, site.layer, tile, |run| entries.extend(run.iter().map(|&entry| (index, entry))));
+        }
+        if entries.is_empty() && !self.touches_all {
+            return;
+        }
+
+        let level = self.part.device.level;
+        buffer.prepare(level, target, site);
+        for (attachment, &(_, is_used)) in target.attachments.iter().zip(&self.usage) {
+            let is_resolved = self.is_last && attachment.source.resolve.is_some();
+            match attachment.source.clear {
+                Some(words) => buffer.fill(attachment.planes, words, Rect::sized(TILE_SIZE, TILE_SIZE)),
+                None if is_resolved || (is_used && !entries.is_empty()) => buffer.load(attachment),
+                None => {}
+            }
+        }
+        if self.samples == 1 {
+            dispatch!(level, simd => Rasterizer::<_, 1>::new(simd, self.part, site, buffer, queues).run(self.chunks, entries));
+        } else {
+            dispatch!(level, simd => Rasterizer::<_, 4>::new(simd, self.part, site, buffer, queues).run(self.chunks, entries));
+        }
+        for (attachment, &(is_written, _)) in target.attachments.iter().zip(&self.usage) {
+            let source = &attachment.source;
+            if (source.clear.is_some() || (is_written && !entries.is_empty())) && (source.store || !self.is_last) {
+                buffer.store(attachment, &source.view);
+            }
+            if let Some((view, _)) = source.resolve.as_ref().filter(|_| self.is_last) {
+                if let Some(resolver) = &attachment.resolver {
+                    // SAFETY: the kernel was built for this attachment's planes, which the buffer holds.
+                    unsafe { resolver.run(buffer.planes.as_mut_ptr()) };
+                }
+                buffer.store(attachment, view);
+            }
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! A translated shader, what it uses, and the code that has been made from it.
+
+use std::sync::Arc;
+
+use scoria_translate::ir::{End, Op};
+use scoria_translate::{BuiltIn, Dimension, Interpolation, Intrinsic, Slot, spirv};
+
+use crate::variants::Variants;
+use crate::{Bindings, Device, FloatMode, PipelineLayout, ResourceKey, ResourceUses, Result};
+
+/// Past this many variants, a shader's new ones suit any bindings.
+const MAX_SPECIALISED_VARIANTS: usize = 64;
+
+pub struct Shader {
+    pub(crate) code: scoria_translate::Shader,
+    pub(crate) resources: ResourceUses,
+    pub(crate) traits: Traits,
+    pub(crate) variants: Variants,
+}
+
+/// What the rest of the device needs to know of a shader without reading it.
+#[derive(Default)]
+pub(crate) struct Traits {
+    /// Sorted, without repeats.
+    pub inputs: Arc<[(Slot, Varying)]>,
+    pub outputs: Vec<Slot>,
+    pub writes_memory: bool,
+    pub discards: bool,
+    pub reads_attachments: bool,
+    pub runs_per_sample: bool,
+    pub has_barriers: bool,
+    pub has_loops: bool,
+}
+
+/// How an input changes across a primitive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Varying {
+    Flat,
+    Perspective,
+    Linear,
+}
+
+impl Shader {
+    pub fn from_spirv(
+        _: &Device,
+        words: &[u32],
+        options: &spirv::Options,
+        layout: Arc<PipelineLayout>,
+    ) -> Result<Arc<Self>> {
+        let _mode = FloatMode::enter();
+        let code = spirv::translate(words, options)?;
+        let (resources, traits) = (ResourceUses::new(&code, layout), Traits::of(&code));
+        Ok(Arc::new(Self { code, resources, traits, variants: Variants::default() }))
+    }
+
+    pub(crate) fn resource_key(&self, device: &Device, bindings: &Bindings) -> ResourceKey {
+        if self.variants.count() < MAX_SPECIALISED_VARIANTS {
+            self.resources.key(device, bindings)
+        } else {
+            self.resources.shared_key()
+        }
+    }
+}
+
+impl Traits {
+    fn of(code: &scoria_translate::Shader) -> Self {
+        let mut traits =
+            Self { writes_memory: code.writes_memory(), runs_per_sample: code.modes.sample_shading, ..Self::default() };
+        let mut inputs = Vec::new();
+        for intrinsic in code.intrinsics() {
+            match *intrinsic {
+                Intrinsic::Input(slot, Interpolation::Flat) => inputs.push((slot, Varying::Flat)),
+                Intrinsic::Input(slot, Interpolation::Perspective(_)) => {
+                    inputs.push((slot, Varying::Perspective));
+                }
+                Intrinsic::Input(slot, Interpolation::Linear(_)) => inputs.push((slot, Varying::Linear)),
+                Intrinsic::Output(slot) => traits.outputs.push(slot),
+                Intrinsic::BuiltIn(BuiltIn::SampleId | BuiltIn::SamplePosition, _) => traits.runs_per_sample = true,
+                Intrinsic::Demote => traits.discards = true,
+                Intrinsic::Image(ref image) => traits.reads_attachments |= image.dimension == Dimension::Subpass,
+                _ => {}
+            }
+        }
+        inputs.sort_unstable();
+        inputs.dedup_by_key(|(slot, _)| *slot);
+        traits.inputs = inputs.into();
+        code.function.for_each_inst(|inst| traits.has_barriers |= inst.op == Op::Barrier);
+        code.function.body.for_each_region(&mut |region| traits.has_loops |= matches!(region.end, End::Loop(_)));
+        traits
+    }
+
+    pub fn writes(&self, slot: Slot) -> bool {
+        self.outputs.contains(&slot)
+    }
+}

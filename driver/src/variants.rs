@@ -1,0 +1,47 @@
+//! Code that is compiled when first needed, and kept by the state that it was specialised on.
+
+use std::any::Any;
+use std::hash::{BuildHasher, Hash};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use crate::Result;
+
+pub type Compiled<T> = scoria_translate::Result<T>;
+
+/// Threads that want one variant wait for one compile, and threads that want others go on.
+struct Entry<K, T> {
+    key: K,
+    made: OnceLock<Compiled<Arc<T>>>,
+}
+
+/// Keys of different types never match, so each kind of kernel brings its own.
+#[derive(Default)]
+pub struct Variants {
+    by_hash: Mutex<FxHashMap<u64, Vec<Arc<dyn Any + Send + Sync>>>>,
+}
+
+impl Variants {
+    pub fn count(&self) -> usize {
+        self.by_hash.lock().len()
+    }
+
+    pub fn get<K, T>(&self, key: K, make: impl FnOnce(&K) -> Compiled<T>) -> Result<Arc<T>>
+    where
+        K: Hash + Eq + Send + Sync + 'static,
+        T: Send + Sync + 'static,
+    {
+        let mut by_hash = self.by_hash.lock();
+        let entries = by_hash.entry(FxBuildHasher.hash_one(&key)).or_default();
+        let mut of_this_kind = entries.iter().filter_map(|entry| Arc::clone(entry).downcast::<Entry<K, T>>().ok());
+        let entry = of_this_kind.find(|entry| entry.key == key).unwrap_or_else(|| {
+            let entry = Arc::new(Entry { key, made: OnceLock::new() });
+            entries.push(entry.clone());
+            entry
+        });
+        drop(by_hash);
+        Ok(entry.made.get_or_init(|| make(&entry.key).map(Arc::new)).clone()?)
+    }
+}

@@ -4,6 +4,7 @@
 //! commands alone: never on timing, on the number of threads or on the CPU. Generated code checks every access.
 
 mod buffer;
+mod command;
 pub mod compute;
 mod descriptor;
 mod device;
@@ -13,16 +14,20 @@ mod format;
 mod image;
 mod memory;
 mod pool;
+mod query;
+mod queue;
 mod render;
 mod sampler;
 mod sampling;
 mod settings;
 mod shader;
 mod state;
+mod sync;
 pub mod transfer;
 mod variants;
 
 pub use buffer::*;
+pub use command::*;
 pub use descriptor::*;
 pub use device::{Device, SUBGROUP_SIZE};
 pub use error::{Error, Result};
@@ -30,9 +35,12 @@ pub use float_mode::FloatMode;
 pub use format::*;
 pub use image::*;
 pub use memory::*;
+pub use query::*;
+pub use queue::*;
 pub use render::*;
 pub use sampler::*;
 pub use scoria_translate::{Stage, spirv};
 pub use settings::Settings;
 pub use shader::Shader;
 pub use state::*;
+pub use sync::*;

@@ -10,7 +10,7 @@ use crate::{Error, Result};
 pub const RESOURCE_ALIGNMENT: u64 = 64;
 
 /// Generated code reads whole words and vectors, and so may read this far past the end of a resource.
-pub(crate) const OVERREAD: u64 = 64;
+pub const OVERREAD: u64 = 64;
 
 const HUGE_PAGE: u64 = 2 << 20;
 

@@ -1,0 +1,67 @@
+//! Recorded commands. State is resolved as they are recorded, so a queue only walks the list.
+
+mod pipeline;
+mod recorder;
+mod transfer;
+
+use std::sync::Arc;
+
+use ash::vk;
+pub use pipeline::{DynamicState, GraphicsPipeline};
+pub use recorder::Recorder;
+pub use transfer::Transfer;
+
+use crate::{
+    AttachmentSlot, Bindings, BufferRange, ClearValue, DrawRange, DrawState, Event, IndexBuffer, Queries, Rendering,
+    ResultLayout, Shader,
+};
+
+/// A finished recording. Any number of submissions and other recordings may share it.
+#[derive(Default)]
+pub struct CommandList(pub(crate) Vec<Command>);
+
+/// Large and rare ones are boxed, to keep a run of draws dense.
+pub(crate) enum Command {
+    BeginRendering(Box<Rendering>),
+    EndRendering,
+    ClearAttachment(Box<(AttachmentSlot, ClearValue, vk::ClearRect)>),
+    /// Holds for the draws that follow in this list.
+    SetDrawState(DrawState),
+    /// Likewise.
+    SetIndexBuffer(IndexBuffer),
+    Draw {
+        indexed: bool,
+        range: DrawRange,
+    },
+    DrawIndirect {
+        indexed: bool,
+        arguments: BufferRange,
+        count: u32,
+        stride: u32,
+    },
+    Dispatch {
+        shader: Arc<Shader>,
+        bindings: Arc<Bindings>,
+        groups: Groups,
+    },
+    Transfer(Box<Transfer>),
+    Barrier,
+    SetEvent(Arc<Event>, bool),
+    WaitEvent(Arc<Event>),
+    BeginOcclusion,
+    EndOcclusion(Queries),
+    Timestamp(Queries),
+    ResetQueries(Queries),
+    CopyQueries(Box<(Queries, BufferRange, ResultLayout)>),
+    Execute(Arc<CommandList>),
+}
+
+/// The workgroups of a dispatch.
+pub enum Groups {
+    Direct {
+        base: [u32; 3],
+        count: [u32; 3],
+    },
+    /// The counts are read when the dispatch runs.
+    Indirect(BufferRange),
+}

@@ -1,0 +1,209 @@
+//! Turns a stream of binds and draws into a command list. A draw takes a new snapshot only of the state that changed.
+
+use std::sync::Arc;
+
+use ash::vk;
+use smallvec::SmallVec;
+
+use super::{Command, CommandList, GraphicsPipeline, Groups, Transfer};
+use crate::{
+    AttachmentSlot, Bindings, BufferRange, ClearValue, DrawRange, DrawState, Event, GraphicsState, IndexBuffer,
+    MAX_VERTEX_BINDINGS, Queries, Rendering, ResultLayout, Shader,
+};
+
+/// Draws and dispatches with no pipeline bound are left out.
+#[derive(Default)]
+pub struct Recorder {
+    commands: Vec<Command>,
+    pipeline: Option<Arc<GraphicsPipeline>>,
+    /// What commands have set. The pipeline says which of it counts.
+    commanded: GraphicsState,
+    vertex_buffers: SmallVec<[Option<BufferRange>; 4]>,
+    /// Copied when it is changed after a command took it, like `compute_bindings`.
+    graphics_bindings: Arc<Bindings>,
+    compute_shader: Option<Arc<Shader>>,
+    compute_bindings: Arc<Bindings>,
+    snapshot: Snapshot,
+}
+
+/// What the last draw used. A change clears the part that it makes stale.
+#[derive(Default)]
+struct Snapshot {
+    graphics: Option<Arc<GraphicsState>>,
+    vertex_buffers: Option<Arc<[Option<BufferRange>]>>,
+    bindings_are_current: bool,
+}
+
+impl Recorder {
+    /// Ends the recording, and leaves the recorder as new.
+    pub fn finish(&mut self) -> Arc<CommandList> {
+        Arc::new(CommandList(std::mem::take(self).commands))
+    }
+
+    pub fn bind_graphics(&mut self, pipeline: &Arc<GraphicsPipeline>) {
+        if !self.pipeline.as_ref().is_some_and(|bound| Arc::ptr_eq(bound, pipeline)) {
+            self.pipeline = Some(pipeline.clone());
+            self.snapshot.graphics = None;
+        }
+    }
+
+    pub fn bind_compute(&mut self, shader: &Arc<Shader>) {
+        self.compute_shader = Some(shader.clone());
+    }
+
+    pub fn dynamic_state(&mut self) -> &mut GraphicsState {
+        self.snapshot.graphics = None;
+        &mut self.commanded
+    }
+
+    pub fn bindings(&mut self, point: vk::PipelineBindPoint) -> &mut Bindings {
+        if point == vk::PipelineBindPoint::COMPUTE {
+            return Arc::make_mut(&mut self.compute_bindings);
+        }
+        self.snapshot.bindings_are_current = false;
+        Arc::make_mut(&mut self.graphics_bindings)
+    }
+
+    pub fn bind_vertex_buffers(&mut self, first: u32, buffers: impl IntoIterator<Item = BufferRange>) {
+        for (binding, buffer) in (first as usize..MAX_VERTEX_BINDINGS).zip(buffers) {
+            self.vertex_buffers.resize(self.vertex_buffers.len().max(binding + 1), None);
+            self.vertex_buffers[binding] = Some(buffer);
+        }
+        self.snapshot.vertex_buffers = None;
+    }
+
+    pub fn bind_index_buffer(&mut self, buffer: IndexBuffer) {
+        self.commands.push(Command::SetIndexBuffer(buffer));
+    }
+
+    pub fn begin_rendering(&mut self, rendering: Rendering) {
+        self.commands.push(Command::BeginRendering(Box::new(rendering)));
+    }
+
+    pub fn end_rendering(&mut self) {
+        self.commands.push(Command::EndRendering);
+    }
+
+    pub fn clear_attachment(&mut self, slot: AttachmentSlot, value: ClearValue, rect: vk::ClearRect) {
+        self.commands.push(Command::ClearAttachment(Box::new((slot, value, rect))));
+    }
+
+    pub fn draw(&mut self, indexed: bool, range: DrawRange) {
+        self.push_draw(Command::Draw { indexed, range });
+    }
+
+    pub fn draw_indirect(&mut self, indexed: bool, arguments: BufferRange, count: u32, stride: u32) {
+        self.push_draw(Command::DrawIndirect { indexed, arguments, count, stride });
+    }
+
+    fn push_draw(&mut self, draw: Command) {
+        let Some(pipeline) = &self.pipeline else { return };
+        let Snapshot { graphics, vertex_buffers, bindings_are_current } = &mut self.snapshot;
+        if graphics.is_none() || vertex_buffers.is_none() || !*bindings_are_current {
+            *bindings_are_current = true;
+            self.commands.push(Command::SetDrawState(DrawState {
+                graphics: graphics.get_or_insert_with(|| pipeline.resolve(&self.commanded)).clone(),
+                bindings: self.graphics_bindings.clone(),
+                vertex_buffers: vertex_buffers.get_or_insert_with(|| self.vertex_buffers[..].into()).clone(),
+            }));
+        }
+        self.commands.push(draw);
+    }
+
+    pub fn dispatch(&mut self, groups: Groups) {
+        if let Some(shader) = self.compute_shader.clone() {
+            self.commands.push(Command::Dispatch { shader, bindings: self.compute_bindings.clone(), groups });
+        }
+    }
+
+    pub fn transfer(&mut self, transfer: Transfer) {
+        self.commands.push(Command::Transfer(Box::new(transfer)));
+    }
+
+    /// Makes everything before it visible to everything after it.
+    pub fn barrier(&mut self) {
+        self.commands.push(Command::Barrier);
+    }
+
+    pub fn set_event(&mut self, event: Arc<Event>, set: bool) {
+        self.commands.push(Command::SetEvent(event, set));
+    }
+
+    /// Also a barrier.
+    pub fn wait_events(&mut self, events: impl IntoIterator<Item = Arc<Event>>) {
+        self.commands.extend(events.into_iter().map(Command::WaitEvent));
+        self.barrier();
+    }
+
+    pub fn begin_occlusion(&mut self) {
+        self.commands.push(Command::BeginOcclusion);
+    }
+
+    pub fn end_occlusion(&mut self, query: Queries) {
+        self.commands.push(Command::EndOcclusion(query));
+    }
+
+    pub fn write_timestamp(&mut self, query: Queries) {
+        self.commands.push(Command::Timestamp(query));
+    }
+
+    pub fn reset_queries(&mut self, queries: Queries) {
+        self.commands.push(Command::ResetQueries(queries));
+    }
+
+    pub fn copy_queries(&mut self, queries: Queries, target: BufferRange, layout: ResultLayout) {
+        self.commands.push(Command::CopyQueries(Box::new((queries, target, layout))));
+    }
+
+    /// Runs another list here. It inherits the rendering and the active query, and no other state.
+    pub fn execute(&mut self, list: Arc<CommandList>) {
+        self.commands.push(Command::Execute(list));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::DynamicState;
+
+    fn pipeline(line_width: f32, dynamic: Option<vk::DynamicState>) -> Arc<GraphicsPipeline> {
+        let mut state = GraphicsState::default();
+        state.raster.line_width = line_width;
+        let dynamic = dynamic.into_iter().map(|name| DynamicState::new(name).unwrap()).collect();
+        Arc::new(GraphicsPipeline { state: Arc::new(state), dynamic })
+    }
+
+    fn snapshots(list: &CommandList) -> Vec<&DrawState> {
+        list.0
+            .iter()
+            .filter_map(|command| if let Command::SetDrawState(state) = command { Some(state) } else { None })
+            .collect()
+    }
+
+    #[test]
+    fn commanded_state_counts_only_where_the_pipeline_is_dynamic() {
+        let mut recorder = Recorder::default();
+        recorder.dynamic_state().raster.line_width = 5.0;
+        for pipeline in [pipeline(2.0, None), pipeline(3.0, Some(vk::DynamicState::LINE_WIDTH))] {
+            recorder.bind_graphics(&pipeline);
+            recorder.draw(false, DrawRange::default());
+        }
+        let widths: Vec<_> =
+            snapshots(&recorder.finish()).iter().map(|state| state.graphics.raster.line_width).collect();
+        assert_eq!(widths, [2.0, 5.0]);
+    }
+
+    #[test]
+    fn draws_share_the_state_that_did_not_change() {
+        let mut recorder = Recorder::default();
+        recorder.bind_graphics(&pipeline(1.0, Some(vk::DynamicState::VIEWPORT)));
+        recorder.draw(false, DrawRange::default());
+        recorder.draw(false, DrawRange::default());
+        recorder.bindings(vk::PipelineBindPoint::GRAPHICS).push_constants(0, &[1]);
+        recorder.draw(false, DrawRange::default());
+        let list = recorder.finish();
+        let [first, second] = snapshots(&list)[..] else { panic!("three draws need two snapshots") };
+        assert!(Arc::ptr_eq(&first.graphics, &second.graphics));
+        assert!(!Arc::ptr_eq(&first.bindings, &second.bindings));
+    }
+}

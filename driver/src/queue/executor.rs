@@ -1,0 +1,165 @@
+//! Runs command lists. Outside a rendering each command finishes before the next starts; inside one, draws are deferred.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use ash::vk;
+
+use super::Shared;
+use crate::command::Command;
+use crate::query::timestamp;
+use crate::{
+    BufferRange, CommandList, Device, DrawRange, DrawState, Error, Groups, IndexBuffer, Queries, Renderer, Result,
+    ResultLayout, compute, transfer,
+};
+
+pub(super) struct Executor {
+    device: Arc<Device>,
+    renderer: Renderer,
+    /// The view mask of the rendering under way.
+    rendering: Option<u32>,
+    /// The counter of the active occlusion query.
+    samples: Arc<AtomicU64>,
+    /// Queries whose results depend on deferred draws.
+    unfinished: Vec<(Queries, Measure)>,
+}
+
+enum Measure {
+    Samples(Arc<AtomicU64>),
+    Time,
+}
+
+/// What a list has bound so far.
+#[derive(Default)]
+struct Bound<'a> {
+    state: Option<&'a DrawState>,
+    indices: Option<&'a IndexBuffer>,
+}
+
+impl Executor {
+    pub fn new(device: Arc<Device>) -> Self {
+        let renderer = Renderer::new(device.clone());
+        Self { device, renderer, rendering: None, samples: Arc::default(), unfinished: Vec::new() }
+    }
+
+    /// Runs a list that was submitted.
+    pub fn run(&mut self, scheduler: &Shared, list: &CommandList) -> Result<()> {
+        self.run_list(scheduler, list)?;
+        self.barrier()
+    }
+
+    fn run_list(&mut self, scheduler: &Shared, list: &CommandList) -> Result<()> {
+        let mut bound = Bound::default();
+        list.0.iter().try_for_each(|command| self.run_command(scheduler, command, &mut bound))
+    }
+
+    fn run_command<'a>(&mut self, scheduler: &Shared, command: &'a Command, bound: &mut Bound<'a>) -> Result<()> {
+        match command {
+            Command::BeginRendering(rendering) => {
+                self.rendering = Some(rendering.view_mask);
+                self.renderer.begin(rendering)?;
+            }
+            Command::EndRendering => {
+                self.rendering = None;
+                self.renderer.end()?;
+                self.barrier()?;
+            }
+            Command::ClearAttachment(clear) => self.renderer.clear(clear.0, clear.1, &clear.2)?,
+            Command::SetDrawState(state) => bound.state = Some(state),
+            Command::SetIndexBuffer(indices) => bound.indices = Some(indices),
+            Command::Draw { indexed, range } => self.draw(bound, *indexed, *range)?,
+            Command::DrawIndirect { indexed, arguments, count, stride } => {
+                let ranges = (0..*count).map_while(|index| indirect_range(arguments, *indexed, index, *stride));
+                for range in ranges {
+                    self.draw(bound, *indexed, range)?;
+                }
+            }
+            Command::Dispatch { shader, bindings, groups } => {
+                let (base, count) = match groups {
+                    Groups::Direct { base, count } => (*base, *count),
+                    Groups::Indirect(arguments) => ([0; 3], arguments.read(0).unwrap_or_default()),
+                };
+                compute::dispatch(&self.device, shader, bindings, base, count)?;
+            }
+            Command::Transfer(transfer) => transfer.run(&self.device)?,
+            Command::Barrier => self.barrier()?,
+            Command::SetEvent(event, set) => event.store(*set),
+            Command::WaitEvent(event) => scheduler.wait_until(|| event.is_set())?,
+            Command::BeginOcclusion => {
+                self.samples = Arc::default();
+                self.renderer.count_samples(Some(self.samples.clone()));
+            }
+            Command::EndOcclusion(query) => {
+                self.renderer.count_samples(None);
+                self.end_query(query, Measure::Samples(self.samples.clone()));
+            }
+            Command::Timestamp(query) => self.end_query(query, Measure::Time),
+            Command::ResetQueries(queries) => queries.reset(),
+            Command::CopyQueries(copy) => copy_queries(scheduler, &copy.0, &copy.1, copy.2)?,
+            Command::Execute(list) => self.run_list(scheduler, list)?,
+        }
+        Ok(())
+    }
+
+    fn draw(&mut self, bound: &Bound, indexed: bool, range: DrawRange) -> Result<()> {
+        let missing = |what| Error::Invalid(format!("a draw has no {what}"));
+        self.rendering.ok_or_else(|| missing("render pass"))?;
+        let state = bound.state.ok_or_else(|| missing("pipeline"))?;
+        let indices = indexed.then(|| bound.indices.ok_or_else(|| missing("index buffer"))).transpose()?;
+        self.renderer.draw(state, indices, range)
+    }
+
+    fn barrier(&mut self) -> Result<()> {
+        if self.rendering.is_some() {
+            self.renderer.flush()?;
+        } else {
+            transfer::decode_written_blocks(&self.device)?;
+        }
+        self.finish_queries();
+        Ok(())
+    }
+
+    fn end_query(&mut self, query: &Queries, measure: Measure) {
+        self.unfinished.push((query.for_views(self.rendering.unwrap_or(0)), measure));
+        if self.rendering.is_none() {
+            self.finish_queries();
+        }
+    }
+
+    fn finish_queries(&mut self) {
+        for (queries, measure) in self.unfinished.drain(..) {
+            queries.finish(match measure {
+                Measure::Samples(counter) => counter.load(Ordering::Relaxed),
+                Measure::Time => timestamp(),
+            });
+        }
+    }
+}
+
+/// Reads the arguments of one indirect draw, if the buffer holds them.
+fn indirect_range(arguments: &BufferRange, indexed: bool, draw_index: u32, stride: u32) -> Option<DrawRange> {
+    let offset = u64::from(draw_index) * u64::from(stride);
+    let [count, instance_count, first, vertex_offset, first_instance] = if indexed {
+        arguments.read(offset)?
+    } else {
+        let [count, instance_count, first, first_instance]: [u32; 4] = arguments.read(offset)?;
+        [count, instance_count, first, 0, first_instance]
+    };
+    Some(DrawRange {
+        first,
+        count,
+        vertex_offset: vertex_offset.cast_signed(),
+        first_instance,
+        instance_count,
+        draw_index,
+    })
+}
+
+fn copy_queries(scheduler: &Shared, queries: &Queries, target: &BufferRange, layout: ResultLayout) -> Result<()> {
+    if layout.flags.contains(vk::QueryResultFlags::WAIT) {
+        scheduler.wait_until(|| queries.are_available())?;
+    }
+    queries
+        .write_results(layout, |offset, word| word.iter().zip(offset..).for_each(|(&byte, at)| target.write(at, byte)));
+    Ok(())
+}

@@ -1,0 +1,43 @@
+//! Buffers and their views.
+
+use std::sync::Arc;
+
+use ash::vk;
+use scoria_driver::{Buffer, BufferView, Memory};
+
+use crate::device::Device;
+use crate::error::Result;
+use crate::ffi::{In, New, Out, member};
+use crate::{image, memory};
+
+pub fn create_buffer(device: &Device, info: &In<vk::BufferCreateInfo>, new: New<Arc<Buffer>>) -> Result {
+    memory::check_fits(info.size, "a buffer")?;
+    new.create(Buffer::new(&device.driver, info.size)?)
+}
+
+pub fn get_requirements(_: &Device, buffer: &Arc<Buffer>, out: Out<vk::MemoryRequirements>) {
+    out.set(memory::requirements(buffer.size()));
+}
+
+pub fn get_requirements2(
+    _: &Device,
+    info: &In<vk::BufferMemoryRequirementsInfo2>,
+    out: &mut In<vk::MemoryRequirements2>,
+) {
+    memory::report_requirements(member!(info.buffer).object().size(), out);
+}
+
+pub fn bind_memory(_: &Device, buffer: &Arc<Buffer>, memory: &Arc<Memory>, offset: u64) -> Result {
+    Ok(buffer.bind(memory.clone(), offset)?)
+}
+
+pub fn bind_memory2(device: &Device, infos: &[In<vk::BindBufferMemoryInfo>]) -> Result {
+    infos.iter().try_for_each(|info| {
+        bind_memory(device, member!(info.buffer).object(), member!(info.memory).object(), info.memory_offset)
+    })
+}
+
+pub fn create_view(device: &Device, info: &In<vk::BufferViewCreateInfo>, new: New<Arc<BufferView>>) -> Result {
+    let range = member!(info.buffer).object().range(info.offset, info.range);
+    new.create(BufferView::new(&device.driver, range, image::format(info.format)?)?)
+}

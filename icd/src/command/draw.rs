@@ -1,0 +1,47 @@
+//! Draws and dispatches.
+
+use std::sync::Arc;
+
+use ash::vk;
+use scoria_driver::{Buffer, DrawRange, Groups};
+
+use super::CommandBuffer;
+
+pub fn draw(buffer: &mut CommandBuffer, count: u32, instance_count: u32, first: u32, first_instance: u32) {
+    buffer.recorder.draw(false, DrawRange { first, count, first_instance, instance_count, ..Default::default() });
+}
+
+pub fn draw_indexed(
+    buffer: &mut CommandBuffer,
+    count: u32,
+    instance_count: u32,
+    first: u32,
+    vertex_offset: i32,
+    first_instance: u32,
+) {
+    buffer
+        .recorder
+        .draw(true, DrawRange { first, count, vertex_offset, first_instance, instance_count, draw_index: 0 });
+}
+
+pub fn draw_indirect<const INDEXED: bool>(
+    buffer: &mut CommandBuffer,
+    arguments: &Arc<Buffer>,
+    offset: u64,
+    count: u32,
+    stride: u32,
+) {
+    buffer.recorder.draw_indirect(INDEXED, arguments.range(offset, vk::WHOLE_SIZE), count, stride);
+}
+
+pub fn dispatch(buffer: &mut CommandBuffer, x: u32, y: u32, z: u32) {
+    dispatch_base(buffer, 0, 0, 0, x, y, z);
+}
+
+pub fn dispatch_base(buffer: &mut CommandBuffer, base_x: u32, base_y: u32, base_z: u32, x: u32, y: u32, z: u32) {
+    buffer.recorder.dispatch(Groups::Direct { base: [base_x, base_y, base_z], count: [x, y, z] });
+}
+
+pub fn dispatch_indirect(buffer: &mut CommandBuffer, arguments: &Arc<Buffer>, offset: u64) {
+    buffer.recorder.dispatch(Groups::Indirect(arguments.range(offset, vk::WHOLE_SIZE)));
+}

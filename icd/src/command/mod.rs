@@ -1,0 +1,80 @@
+//! Command buffers and their pools. The commands themselves are in the modules below, by family.
+
+mod draw;
+mod query;
+mod rendering;
+mod state;
+mod sync;
+mod transfer;
+
+use std::sync::Arc;
+
+use ash::vk;
+pub use draw::*;
+pub use query::*;
+pub use rendering::*;
+use scoria_driver::{CommandList, Recorder};
+pub use state::*;
+pub use sync::*;
+pub use transfer::*;
+
+use crate::device::Device;
+use crate::error::Result;
+use crate::ffi::{In, New, OutArray, member};
+use crate::pool::Pool;
+use crate::render_pass::ActivePass;
+
+pub type CommandPool = Pool<CommandBuffer>;
+
+#[derive(Default)]
+pub struct CommandBuffer {
+    recorder: Recorder,
+    pass: Option<ActivePass>,
+    pub recorded: Arc<CommandList>,
+}
+
+pub fn create_pool(_: &Device, _: &In<vk::CommandPoolCreateInfo>, new: New<CommandPool>) -> Result {
+    new.create(Pool::new())
+}
+
+pub fn reset_pool(_: &Device, pool: &mut CommandPool, _: vk::CommandPoolResetFlags) -> Result {
+    pool.objects().try_for_each(|buffer| reset(buffer, vk::CommandBufferResetFlags::empty()))
+}
+
+/// A pool keeps no spare memory to give back.
+pub fn trim_pool(_: &Device, _: &mut CommandPool, _: vk::CommandPoolTrimFlags) {}
+
+pub fn allocate_buffers(
+    _: &Device,
+    info: &In<vk::CommandBufferAllocateInfo>,
+    out: OutArray<vk::CommandBuffer>,
+) -> Result {
+    let buffers = (0..info.command_buffer_count).map(|_| Ok(CommandBuffer::default()));
+    member!(info.command_pool).change(|pool| pool.allocate(buffers, out))
+}
+
+pub fn free_buffers(_: &Device, pool: &mut CommandPool, buffers: &[In<vk::CommandBuffer>]) {
+    pool.free(buffers);
+}
+
+pub fn reset(buffer: &mut CommandBuffer, _: vk::CommandBufferResetFlags) -> Result {
+    *buffer = CommandBuffer::default();
+    Ok(())
+}
+
+/// A secondary buffer needs no inheritance info: it finds its render pass when it runs.
+pub fn begin(buffer: &mut CommandBuffer, _: &In<vk::CommandBufferBeginInfo>) -> Result {
+    reset(buffer, vk::CommandBufferResetFlags::empty())
+}
+
+pub fn end(buffer: &mut CommandBuffer) -> Result {
+    buffer.recorded = buffer.recorder.finish();
+    Ok(())
+}
+
+pub fn execute_commands(buffer: &mut CommandBuffer, secondaries: &[In<vk::CommandBuffer>]) {
+    secondaries.iter().for_each(|secondary| buffer.recorder.execute(secondary.object().recorded.clone()));
+}
+
+/// A group has one device, so there is only one mask.
+pub fn set_device_mask(_: &mut CommandBuffer, _mask: u32) {}

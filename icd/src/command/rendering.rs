@@ -1,0 +1,78 @@
+//! Render passes and dynamic rendering, which record the same commands.
+
+use ash::vk;
+use scoria_driver::{Attachment, AttachmentSlot, ClearValue, Rendering};
+
+use super::CommandBuffer;
+use crate::ffi::{In, member};
+use crate::render_pass::{ActivePass, depth_of, stencil_of};
+
+pub fn begin_render_pass<Contents>(buffer: &mut CommandBuffer, info: &In<vk::RenderPassBeginInfo>, _: Contents) {
+    buffer.pass.insert(ActivePass::new(info)).begin_next_subpass(&mut buffer.recorder);
+}
+
+pub fn next_subpass(buffer: &mut CommandBuffer, _: vk::SubpassContents) {
+    if let Some(pass) = &mut buffer.pass {
+        buffer.recorder.end_rendering();
+        pass.begin_next_subpass(&mut buffer.recorder);
+    }
+}
+
+pub fn next_subpass2(buffer: &mut CommandBuffer, begin: &In<vk::SubpassBeginInfo>, _: &In<vk::SubpassEndInfo>) {
+    next_subpass(buffer, begin.contents);
+}
+
+pub fn end_render_pass(buffer: &mut CommandBuffer) {
+    buffer.pass = None;
+    end_rendering(buffer);
+}
+
+pub fn end_render_pass2(buffer: &mut CommandBuffer, _: &In<vk::SubpassEndInfo>) {
+    end_render_pass(buffer);
+}
+
+/// A suspended rendering ends with its contents stored, and one that resumes loads them.
+pub fn begin_rendering(buffer: &mut CommandBuffer, info: &In<vk::RenderingInfo>) {
+    let resumes = info.flags.contains(vk::RenderingFlags::RESUMING);
+    let suspends = info.flags.contains(vk::RenderingFlags::SUSPENDING);
+    let attachment = |info: &In<vk::RenderingAttachmentInfo>, value: fn(ClearValue) -> ClearValue| {
+        let clears = info.load_op == vk::AttachmentLoadOp::CLEAR && !resumes;
+        let resolves = !info.resolve_mode.is_empty() && !suspends;
+        Some(Attachment {
+            view: member!(info.image_view).optional()?.clone(),
+            clear: clears.then(|| value(member!(info.clear_value).words())),
+            store: info.store_op != vk::AttachmentStoreOp::DONT_CARE || suspends,
+            resolve: resolves
+                .then(|| member!(info.resolve_image_view).optional().cloned())
+                .flatten()
+                .zip(Some(info.resolve_mode)),
+        })
+    };
+    let colors = member!(info.p_color_attachments[color_attachment_count]);
+    buffer.recorder.begin_rendering(Rendering {
+        area: info.render_area,
+        layers: if info.view_mask == 0 { info.layer_count } else { 1 },
+        view_mask: info.view_mask,
+        colors: colors.iter().map(|color| attachment(color, |value| value)).collect(),
+        depth: member!(*info.p_depth_attachment).and_then(|depth| attachment(depth, depth_of)),
+        stencil: member!(*info.p_stencil_attachment).and_then(|stencil| attachment(stencil, stencil_of)),
+    });
+}
+
+pub fn end_rendering(buffer: &mut CommandBuffer) {
+    buffer.recorder.end_rendering();
+}
+
+pub fn clear_attachments(buffer: &mut CommandBuffer, attachments: &[In<vk::ClearAttachment>], rects: &[vk::ClearRect]) {
+    for attachment in attachments {
+        let value = member!(attachment.clear_value).words();
+        let aspects = [
+            (vk::ImageAspectFlags::COLOR, AttachmentSlot::Color(attachment.color_attachment as usize), value),
+            (vk::ImageAspectFlags::DEPTH, AttachmentSlot::Depth, depth_of(value)),
+            (vk::ImageAspectFlags::STENCIL, AttachmentSlot::Stencil, stencil_of(value)),
+        ];
+        for (_, slot, value) in aspects.into_iter().filter(|&(aspect, ..)| attachment.aspect_mask.contains(aspect)) {
+            rects.iter().for_each(|&rect| buffer.recorder.clear_attachment(slot, value, rect));
+        }
+    }
+}

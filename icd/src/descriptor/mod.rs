@@ -1,0 +1,81 @@
+//! Descriptor set layouts, pipeline layouts, and pools of sets.
+
+mod update;
+
+use std::sync::Arc;
+
+use ash::vk;
+use scoria_driver::{DescriptorSet, LayoutBinding, PipelineLayout, SetLayout};
+pub use update::*;
+
+use crate::device::Device;
+use crate::error::Result;
+use crate::ffi::{In, New, OutArray, member};
+use crate::pool::Pool;
+
+/// Sets come from the heap, so a pool never runs out or fragments.
+pub type DescriptorPool = Pool<Arc<DescriptorSet>>;
+
+fn layout_bindings(info: &In<vk::DescriptorSetLayoutCreateInfo>) -> Vec<LayoutBinding> {
+    let convert = |binding: &In<vk::DescriptorSetLayoutBinding>| {
+        let samplers = match binding.descriptor_type {
+            vk::DescriptorType::SAMPLER | vk::DescriptorType::COMBINED_IMAGE_SAMPLER => {
+                member!(binding.p_immutable_samplers[descriptor_count])
+            }
+            _ => &[],
+        };
+        LayoutBinding {
+            binding: binding.binding,
+            descriptor_type: binding.descriptor_type,
+            count: binding.descriptor_count,
+            immutable_samplers: samplers.iter().map(|sampler| sampler.object().clone()).collect(),
+        }
+    };
+    member!(info.p_bindings[binding_count]).iter().map(convert).collect()
+}
+
+pub fn create_set_layout(_: &Device, info: &In<vk::DescriptorSetLayoutCreateInfo>, new: New<Arc<SetLayout>>) -> Result {
+    new.create(SetLayout::new(layout_bindings(info))?)
+}
+
+pub fn get_set_layout_support(
+    _: &Device,
+    info: &In<vk::DescriptorSetLayoutCreateInfo>,
+    support: &mut In<vk::DescriptorSetLayoutSupport>,
+) {
+    support.supported = SetLayout::new(layout_bindings(info)).is_ok().into();
+}
+
+pub fn create_pipeline_layout(
+    _: &Device,
+    info: &In<vk::PipelineLayoutCreateInfo>,
+    new: New<Arc<PipelineLayout>>,
+) -> Result {
+    let sets =
+        member!(info.p_set_layouts[set_layout_count]).iter().map(|set| set.optional().cloned().unwrap_or_default());
+    new.create(PipelineLayout::new(sets.collect())?)
+}
+
+pub fn create_pool(_: &Device, _: &In<vk::DescriptorPoolCreateInfo>, new: New<DescriptorPool>) -> Result {
+    new.create(Pool::new())
+}
+
+pub fn reset_pool(_: &Device, pool: &mut DescriptorPool, _: vk::DescriptorPoolResetFlags) -> Result {
+    pool.clear();
+    Ok(())
+}
+
+pub fn allocate_sets(
+    device: &Device,
+    info: &In<vk::DescriptorSetAllocateInfo>,
+    out: OutArray<vk::DescriptorSet>,
+) -> Result {
+    let layouts = member!(info.p_set_layouts[descriptor_set_count]);
+    let sets = layouts.iter().map(|layout| Ok(DescriptorSet::new(&device.driver, layout.object().clone())?));
+    member!(info.descriptor_pool).change(|pool| pool.allocate(sets, out))
+}
+
+pub fn free_sets(_: &Device, pool: &mut DescriptorPool, sets: &[In<vk::DescriptorSet>]) -> Result {
+    pool.free(sets);
+    Ok(())
+}

@@ -1,0 +1,105 @@
+//! Writing descriptors, from lists of writes or through templates.
+
+use std::sync::Arc;
+
+use ash::vk::{self, DescriptorType as Type};
+use scoria_driver::{Descriptor, DescriptorSet};
+
+use crate::device::Device;
+use crate::error::Result;
+use crate::ffi::{In, New, Opaque, member};
+
+/// Where a run of descriptors is read from. Only the method that suits their type is called.
+trait Source {
+    fn image(&self, index: usize) -> &In<vk::DescriptorImageInfo>;
+    fn buffer(&self, index: usize) -> &In<vk::DescriptorBufferInfo>;
+    fn texel_buffer(&self, index: usize) -> &In<vk::BufferView>;
+}
+
+impl Source for In<vk::WriteDescriptorSet<'_>> {
+    fn image(&self, index: usize) -> &In<vk::DescriptorImageInfo> {
+        &member!(self.p_image_info[descriptor_count])[index]
+    }
+
+    fn buffer(&self, index: usize) -> &In<vk::DescriptorBufferInfo> {
+        &member!(self.p_buffer_info[descriptor_count])[index]
+    }
+
+    fn texel_buffer(&self, index: usize) -> &In<vk::BufferView> {
+        &member!(self.p_texel_buffer_view[descriptor_count])[index]
+    }
+}
+
+struct TemplateData<'a>(&'a vk::DescriptorUpdateTemplateEntry, Opaque<'a>);
+
+impl TemplateData<'_> {
+    fn element<T>(&self, index: usize) -> &In<T> {
+        self.1.at(self.0.offset + index * self.0.stride)
+    }
+}
+
+impl Source for TemplateData<'_> {
+    fn image(&self, index: usize) -> &In<vk::DescriptorImageInfo> {
+        self.element(index)
+    }
+
+    fn buffer(&self, index: usize) -> &In<vk::DescriptorBufferInfo> {
+        self.element(index)
+    }
+
+    fn texel_buffer(&self, index: usize) -> &In<vk::BufferView> {
+        self.element(index)
+    }
+}
+
+fn write(set: &DescriptorSet, binding: u32, element: u32, count: u32, kind: Type, source: &impl Source) {
+    // A handle that does not apply may be garbage.
+    let takes_sampler = matches!(kind, Type::SAMPLER | Type::COMBINED_IMAGE_SAMPLER)
+        && set.layout.bindings().any(|declared| declared.binding == binding && declared.immutable_samplers.is_empty());
+    let descriptor = |index| match kind {
+        Type::UNIFORM_TEXEL_BUFFER | Type::STORAGE_TEXEL_BUFFER => {
+            source.texel_buffer(index).optional().map(|view| Descriptor::texel_buffer(view))
+        }
+        Type::UNIFORM_BUFFER | Type::STORAGE_BUFFER | Type::UNIFORM_BUFFER_DYNAMIC | Type::STORAGE_BUFFER_DYNAMIC => {
+            let info = source.buffer(index);
+            member!(info.buffer).optional().map(|buffer| Descriptor::buffer(buffer, info.offset, info.range))
+        }
+        _ => {
+            let info = source.image(index);
+            let view = (kind != Type::SAMPLER).then(|| member!(info.image_view).optional()).flatten();
+            let sampler = takes_sampler.then(|| member!(info.sampler).optional()).flatten();
+            Some(Descriptor::image(view.map(Arc::as_ref), sampler.map(Arc::as_ref)))
+        }
+    };
+    set.write(binding, element, (0..count as usize).map(|index| descriptor(index).unwrap_or_default()));
+}
+
+pub fn update_sets(_: &Device, writes: &[In<vk::WriteDescriptorSet>], copies: &[In<vk::CopyDescriptorSet>]) {
+    for info in writes {
+        let set = member!(info.dst_set).object();
+        write(set, info.dst_binding, info.dst_array_element, info.descriptor_count, info.descriptor_type, info);
+    }
+    for copy in copies {
+        let descriptors = member!(copy.src_set).object().read(copy.src_binding, copy.src_array_element);
+        let descriptors = descriptors.take(copy.descriptor_count as usize);
+        member!(copy.dst_set).object().write(copy.dst_binding, copy.dst_array_element, descriptors);
+    }
+}
+
+pub struct UpdateTemplate(Vec<vk::DescriptorUpdateTemplateEntry>);
+
+pub fn create_template(
+    _: &Device,
+    info: &In<vk::DescriptorUpdateTemplateCreateInfo>,
+    new: New<UpdateTemplate>,
+) -> Result {
+    let entries = member!(info.p_descriptor_update_entries[descriptor_update_entry_count]);
+    new.create(UpdateTemplate(In::values(entries).into()))
+}
+
+pub fn update_with_template(_: &Device, set: &Arc<DescriptorSet>, template: &UpdateTemplate, data: Opaque) {
+    for entry in &template.0 {
+        let source = TemplateData(entry, data);
+        write(set, entry.dst_binding, entry.dst_array_element, entry.descriptor_count, entry.descriptor_type, &source);
+    }
+}

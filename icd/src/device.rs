@@ -1,0 +1,59 @@
+//! Logical devices.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use ash::vk;
+use scoria_driver::{self as driver, Scheduler, Settings, Until};
+
+use crate::error::Result;
+use crate::ffi::{In, New, Out, Owned, Pooled, member};
+use crate::physical::{DEVICE_EXTENSIONS, Enabled, PhysicalDevice, check_features};
+use crate::queue::Queue;
+
+pub struct Device {
+    pub driver: Arc<driver::Device>,
+    pub scheduler: Arc<Scheduler>,
+    pub extensions: Enabled,
+    /// The queues of the only family.
+    queues: Vec<Pooled<Queue>>,
+}
+
+pub fn create_device(_: &PhysicalDevice, info: &In<vk::DeviceCreateInfo>, new: New<Device>) -> Result {
+    let extensions = DEVICE_EXTENSIONS.enable(member!(info.pp_enabled_extension_names[enabled_extension_count]))?;
+    check_features(info)?;
+    let driver = driver::Device::new(&Settings::from_env()?)?;
+    let families = member!(info.p_queue_create_infos[queue_create_info_count]);
+    let queue_count = families.iter().map(|family| family.queue_count as usize).sum();
+    let scheduler = Arc::new(Scheduler::new(driver.clone(), queue_count));
+    let queues = (0..queue_count).map(|index| Pooled::new(Queue { scheduler: scheduler.clone(), index }));
+    new.create(Device { queues: queues.collect::<Result<_>>()?, driver, scheduler, extensions })
+}
+
+pub fn destroy_device(Owned(device): Owned<Device>) {
+    drop(device);
+}
+
+/// Destroys any child of a device.
+pub fn destroy<T>(_: &Device, Owned(object): Owned<T>) {
+    drop(object);
+}
+
+pub fn get_queue(device: &Device, _family: u32, index: u32, queue: Out<vk::Queue>) {
+    queue.set(device.queues.get(index as usize).map(Pooled::handle).unwrap_or_default());
+}
+
+pub fn get_queue2(device: &Device, info: &In<vk::DeviceQueueInfo2>, queue: Out<vk::Queue>) {
+    if info.flags.is_empty() {
+        get_queue(device, info.queue_family_index, info.queue_index, queue);
+    } else {
+        // No queue is created with flags.
+        queue.set(vk::Queue::null());
+    }
+}
+
+pub fn wait_idle(device: &Device) -> Result {
+    let idle: Vec<_> = (0..device.queues.len()).map(|index| device.scheduler.idle_point(index)).collect();
+    device.scheduler.wait(&idle, Until::All, Duration::MAX)?;
+    Ok(())
+}

@@ -1,0 +1,75 @@
+//! Finds entry points by name.
+
+mod table;
+
+use std::ffi::CStr;
+
+use ash::vk;
+
+use crate::device::Device;
+use crate::ffi::Function;
+use crate::instance::Instance;
+use crate::physical::{API_VERSION, Enabled};
+
+/// What an entry point takes as its first argument.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Level {
+    Global,
+    Instance,
+    PhysicalDevice,
+    Device,
+}
+
+/// What brings an entry point.
+#[derive(Clone, Copy)]
+enum Origin {
+    /// Vulkan 1.x.
+    Core(u32),
+    Extension(&'static CStr),
+    /// Vulkan 1.x, and a KHR extension, where the name ends in `KHR`.
+    Promoted(u32, &'static CStr),
+}
+
+struct Group {
+    level: Level,
+    origin: Origin,
+    entries: &'static [Entry],
+}
+
+/// The name of ash's function type, and a way to get the function.
+type Entry = (&'static str, fn() -> Function);
+
+/// The entry point called `name`, if `offered` accepts its level, and the extension that the name belongs to.
+fn find(name: Option<&CStr>, offered: impl Fn(Level, Option<&CStr>) -> bool) -> Function {
+    let name = name?.to_str().ok()?;
+    let in_core = |minor| minor <= vk::api_version_minor(API_VERSION);
+    table::GROUPS.iter().find_map(|group| {
+        let (name, extension) = match (group.origin, name.strip_suffix("KHR")) {
+            (Origin::Extension(extension), _) => (name, Some(extension)),
+            (Origin::Promoted(_, extension), Some(core_name)) => (core_name, Some(extension)),
+            (Origin::Core(minor) | Origin::Promoted(minor, _), _) => in_core(minor).then_some((name, None))?,
+        };
+        let (_, function) = group.entries.iter().find(|(signature, _)| &signature["PFN_".len()..] == name)?;
+        offered(group.level, extension).then(function)?
+    })
+}
+
+fn allows(enabled: &Enabled, extension: Option<&CStr>) -> bool {
+    extension.is_none_or(|extension| enabled.contains(extension))
+}
+
+pub fn get_instance_proc_addr(instance: Option<&Instance>, name: Option<&CStr>) -> Function {
+    find(name, |level, extension| match instance {
+        None => level == Level::Global,
+        // Which device extensions will be enabled is not known yet.
+        Some(instance) => !extension.is_some_and(Instance::offers) || allows(&instance.extensions, extension),
+    })
+}
+
+pub fn get_physical_device_proc_addr(_: Option<&Instance>, name: Option<&CStr>) -> Function {
+    find(name, |level, _| level == Level::PhysicalDevice)
+}
+
+fn get_device_proc_addr(device: &Device, name: Option<&CStr>) -> Function {
+    find(name, |level, extension| level == Level::Device && allows(&device.extensions, extension))
+}

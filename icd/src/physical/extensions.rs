@@ -1,0 +1,101 @@
+//! The extensions on offer.
+
+use std::ffi::{CStr, c_char};
+
+use ash::{ext, khr, vk};
+
+use super::PhysicalDevice;
+use crate::error::{Error, Result, Status};
+use crate::ffi::{Enumeration, In, c_string};
+
+/// Names and revisions.
+pub struct Extensions(&'static [(&'static CStr, u32)]);
+
+macro_rules! extensions {
+    ($($author:ident::$name:ident,)*) => {
+        Extensions(&[$(($author::$name::NAME, $author::$name::SPEC_VERSION),)*])
+    };
+}
+
+pub const INSTANCE_EXTENSIONS: Extensions = extensions![
+    ext::headless_surface,
+    khr::device_group_creation,
+    khr::external_fence_capabilities,
+    khr::external_memory_capabilities,
+    khr::external_semaphore_capabilities,
+    khr::get_physical_device_properties2,
+    khr::get_surface_capabilities2,
+    khr::surface,
+    khr::xcb_surface,
+    khr::xlib_surface,
+];
+
+pub const DEVICE_EXTENSIONS: Extensions = extensions![
+    khr::bind_memory2,
+    khr::copy_commands2,
+    khr::create_renderpass2,
+    khr::dedicated_allocation,
+    khr::depth_stencil_resolve,
+    khr::descriptor_update_template,
+    khr::device_group,
+    khr::driver_properties,
+    khr::dynamic_rendering,
+    khr::external_fence,
+    khr::external_memory,
+    khr::external_semaphore,
+    khr::get_memory_requirements2,
+    khr::maintenance1,
+    khr::maintenance2,
+    khr::maintenance3,
+    khr::multiview,
+    khr::relaxed_block_layout,
+    khr::shader_draw_parameters,
+    khr::storage_buffer_storage_class,
+    khr::swapchain,
+    khr::synchronization2,
+    khr::timeline_semaphore,
+];
+
+/// The extensions that an instance or a device was created with.
+pub struct Enabled(Vec<&'static CStr>);
+
+impl Enabled {
+    pub fn contains(&self, name: &CStr) -> bool {
+        self.0.contains(&name)
+    }
+}
+
+impl Extensions {
+    pub fn find(&self, name: &CStr) -> Option<&'static CStr> {
+        self.0.iter().map(|&(offered, _)| offered).find(|&offered| offered == name)
+    }
+
+    pub fn enable(&self, names: &[In<*const c_char>]) -> Result<Enabled> {
+        let missing =
+            |name| Error::logged(vk::Result::ERROR_EXTENSION_NOT_PRESENT, format_args!("{name:?} is not supported"));
+        let found = names.iter().map(In::string).map(|name| self.find(name).ok_or_else(|| missing(name)));
+        found.collect::<Result<_>>().map(Enabled)
+    }
+
+    pub fn enumerate(&self, layer: Option<&CStr>, extensions: Enumeration<vk::ExtensionProperties>) -> Status {
+        if layer.is_some() {
+            return Err(Error(vk::Result::ERROR_LAYER_NOT_PRESENT));
+        }
+        extensions.fill(self.0.iter().map(|&(name, spec_version)| vk::ExtensionProperties {
+            extension_name: c_string(&name.to_string_lossy()),
+            spec_version,
+        }))
+    }
+}
+
+pub fn enumerate_extensions(
+    _: &PhysicalDevice,
+    layer: Option<&CStr>,
+    extensions: Enumeration<vk::ExtensionProperties>,
+) -> Status {
+    DEVICE_EXTENSIONS.enumerate(layer, extensions)
+}
+
+pub fn enumerate_layers(_: &PhysicalDevice, layers: Enumeration<vk::LayerProperties>) -> Status {
+    layers.fill([])
+}

@@ -1,0 +1,162 @@
+//! The features on offer: one table answers queries and checks what a new device asks for.
+
+use ash::vk;
+
+use super::PhysicalDevice;
+use crate::error::{Error, Result};
+use crate::ffi::{In, Out, member};
+
+trait Features {
+    fn report(&mut self);
+    /// Fails if an unsupported feature is on.
+    fn check(&self) -> Result;
+}
+
+macro_rules! features {
+    (@implement $type:ty { $($name:ident: $supported:literal,)* }) => {
+        impl Features for $type {
+            fn report(&mut self) {
+                $(self.$name = $supported.into();)*
+            }
+
+            fn check(&self) -> Result {
+                $(check_one(stringify!($name), self.$name, $supported)?;)*
+                Ok(())
+            }
+        }
+    };
+    ($core:ident $core_features:tt $($chained:ident $features:tt)*) => {
+        features!(@implement vk::$core $core_features);
+        $(features!(@implement vk::$chained<'_> $features);)*
+
+        fn report_chain(head: &mut In<vk::PhysicalDeviceFeatures2>) {
+            $(if let Some(features) = head.next_mut::<vk::$chained>() {
+                features.report();
+            })*
+        }
+
+        fn check_chain(head: &In<vk::DeviceCreateInfo>) -> Result {
+            $(if let Some(features) = head.next::<vk::$chained>() {
+                features.check()?;
+            })*
+            Ok(())
+        }
+    };
+}
+
+features! {
+    PhysicalDeviceFeatures {
+        robust_buffer_access: true,
+        full_draw_index_uint32: true,
+        image_cube_array: true,
+        independent_blend: true,
+        geometry_shader: false,
+        tessellation_shader: false,
+        sample_rate_shading: true,
+        dual_src_blend: true,
+        logic_op: true,
+        multi_draw_indirect: true,
+        draw_indirect_first_instance: true,
+        depth_clamp: true,
+        depth_bias_clamp: true,
+        fill_mode_non_solid: true,
+        depth_bounds: true,
+        wide_lines: true,
+        large_points: true,
+        alpha_to_one: true,
+        multi_viewport: false,
+        sampler_anisotropy: true,
+        texture_compression_etc2: false,
+        texture_compression_astc_ldr: false,
+        texture_compression_bc: true,
+        occlusion_query_precise: true,
+        pipeline_statistics_query: false,
+        vertex_pipeline_stores_and_atomics: true,
+        fragment_stores_and_atomics: true,
+        shader_tessellation_and_geometry_point_size: false,
+        shader_image_gather_extended: true,
+        shader_storage_image_extended_formats: true,
+        shader_storage_image_multisample: true,
+        shader_storage_image_read_without_format: true,
+        shader_storage_image_write_without_format: true,
+        shader_uniform_buffer_array_dynamic_indexing: true,
+        shader_sampled_image_array_dynamic_indexing: true,
+        shader_storage_buffer_array_dynamic_indexing: true,
+        shader_storage_image_array_dynamic_indexing: true,
+        shader_clip_distance: true,
+        shader_cull_distance: true,
+        shader_float64: false,
+        shader_int64: false,
+        shader_int16: false,
+        shader_resource_residency: false,
+        shader_resource_min_lod: false,
+        sparse_binding: false,
+        sparse_residency_buffer: false,
+        sparse_residency_image2_d: false,
+        sparse_residency_image3_d: false,
+        sparse_residency2_samples: false,
+        sparse_residency4_samples: false,
+        sparse_residency8_samples: false,
+        sparse_residency16_samples: false,
+        sparse_residency_aliased: false,
+        variable_multisample_rate: false,
+        inherited_queries: true,
+    }
+    PhysicalDevice16BitStorageFeatures {
+        storage_buffer16_bit_access: false,
+        uniform_and_storage_buffer16_bit_access: false,
+        storage_push_constant16: false,
+        storage_input_output16: false,
+    }
+    PhysicalDeviceDynamicRenderingFeatures {
+        dynamic_rendering: true,
+    }
+    PhysicalDeviceMultiviewFeatures {
+        multiview: true,
+        multiview_geometry_shader: false,
+        multiview_tessellation_shader: false,
+    }
+    PhysicalDeviceProtectedMemoryFeatures {
+        protected_memory: false,
+    }
+    PhysicalDeviceSamplerYcbcrConversionFeatures {
+        sampler_ycbcr_conversion: false,
+    }
+    PhysicalDeviceShaderDrawParametersFeatures {
+        shader_draw_parameters: true,
+    }
+    PhysicalDeviceSynchronization2Features {
+        synchronization2: true,
+    }
+    PhysicalDeviceTimelineSemaphoreFeatures {
+        timeline_semaphore: true,
+    }
+    PhysicalDeviceVariablePointersFeatures {
+        variable_pointers_storage_buffer: false,
+        variable_pointers: false,
+    }
+}
+
+fn check_one(name: &str, wanted: vk::Bool32, supported: bool) -> Result {
+    if wanted == vk::FALSE || supported {
+        return Ok(());
+    }
+    Err(Error::logged(vk::Result::ERROR_FEATURE_NOT_PRESENT, format_args!("the feature {name} is not supported")))
+}
+
+pub fn check_features(info: &In<vk::DeviceCreateInfo>) -> Result {
+    let chained = info.next::<vk::PhysicalDeviceFeatures2>().map(|chained| member!(chained.features));
+    chained.or(member!(*info.p_enabled_features)).map_or(Ok(()), |features| features.check())?;
+    check_chain(info)
+}
+
+pub fn get_features(_: &PhysicalDevice, out: Out<vk::PhysicalDeviceFeatures>) {
+    let mut features = vk::PhysicalDeviceFeatures::default();
+    features.report();
+    out.set(features);
+}
+
+pub fn get_features2(_: &PhysicalDevice, out: &mut In<vk::PhysicalDeviceFeatures2>) {
+    out.features.report();
+    report_chain(out);
+}

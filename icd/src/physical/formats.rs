@@ -1,0 +1,138 @@
+//! What each format can be used for, and which images can be made.
+
+use ash::vk::{self, FormatFeatureFlags as Can, ImageUsageFlags as Usage};
+use scoria_driver::{Format, MAX_IMAGE_LAYERS, MAX_IMAGE_PLANE_SIZE, MAX_IMAGE_SIZE, MAX_IMAGE_SIZE_3D};
+
+use super::PhysicalDevice;
+use super::limits::SAMPLE_COUNTS;
+use crate::error::{Error, Result};
+use crate::ffi::{Enumeration, In, Out};
+
+const ATTACHMENT: Can = Can::from_raw(Can::COLOR_ATTACHMENT.as_raw() | Can::DEPTH_STENCIL_ATTACHMENT.as_raw());
+
+/// Each usage, and the features of which it needs one.
+const USAGES: [(Usage, Can); 7] = [
+    (Usage::TRANSFER_SRC, Can::TRANSFER_SRC),
+    (Usage::TRANSFER_DST, Can::TRANSFER_DST),
+    (Usage::SAMPLED, Can::SAMPLED_IMAGE),
+    (Usage::STORAGE, Can::STORAGE_IMAGE),
+    (Usage::COLOR_ATTACHMENT, Can::COLOR_ATTACHMENT),
+    (Usage::DEPTH_STENCIL_ATTACHMENT, Can::DEPTH_STENCIL_ATTACHMENT),
+    (Usage::INPUT_ATTACHMENT, ATTACHMENT),
+];
+
+fn format_properties(format: vk::Format) -> vk::FormatProperties {
+    Format::of(format).map_or_else(Default::default, |format| vk::FormatProperties {
+        linear_tiling_features: format.linear_features(),
+        optimal_tiling_features: format.optimal_features(),
+        buffer_features: format.buffer_features(),
+    })
+}
+
+pub fn get_format_properties(_: &PhysicalDevice, format: vk::Format, out: Out<vk::FormatProperties>) {
+    out.set(format_properties(format));
+}
+
+pub fn get_format_properties2(_: &PhysicalDevice, format: vk::Format, out: &mut In<vk::FormatProperties2>) {
+    out.format_properties = format_properties(format);
+}
+
+fn tiling_features(format: &Format, tiling: vk::ImageTiling) -> Can {
+    match tiling {
+        vk::ImageTiling::OPTIMAL => format.optimal_features(),
+        vk::ImageTiling::LINEAR => format.linear_features(),
+        _ => Can::empty(),
+    }
+}
+
+/// Whether the image, or with extended usage some view of it, has the features for each usage.
+fn allows_usage(format: &Format, info: &vk::PhysicalDeviceImageFormatInfo2) -> bool {
+    let extended = info.flags.contains(vk::ImageCreateFlags::EXTENDED_USAGE) && format.is_color();
+    let views_blocks = info.flags.contains(vk::ImageCreateFlags::BLOCK_TEXEL_VIEW_COMPATIBLE);
+    let can_view = |view: &&Format| {
+        view.is_color()
+            && view.bytes == format.bytes
+            && (views_blocks || view.is_compressed() == format.is_compressed())
+    };
+    let views = extended.then(Format::all).into_iter().flatten().filter(can_view);
+    let features =
+        views.fold(tiling_features(format, info.tiling), |all, view| all | tiling_features(view, info.tiling));
+    USAGES.iter().all(|&(usage, needs)| !info.usage.contains(usage) || features.intersects(needs))
+}
+
+fn image_properties(info: &vk::PhysicalDeviceImageFormatInfo2) -> Option<vk::ImageFormatProperties> {
+    use vk::ImageCreateFlags as Flags;
+    let format = Format::of(info.format)?;
+    let features = tiling_features(format, info.tiling);
+    let lacking = Flags::SPARSE_BINDING | Flags::SPARSE_RESIDENCY | Flags::SPARSE_ALIASED | Flags::PROTECTED;
+    if features.is_empty() || info.flags.intersects(lacking) || !allows_usage(format, info) {
+        return None;
+    }
+    let (width, height, depth, max_array_layers) = match info.ty {
+        vk::ImageType::TYPE_1D => (MAX_IMAGE_SIZE, 1, 1, MAX_IMAGE_LAYERS),
+        vk::ImageType::TYPE_2D => (MAX_IMAGE_SIZE, MAX_IMAGE_SIZE, 1, MAX_IMAGE_LAYERS),
+        _ => (MAX_IMAGE_SIZE_3D, MAX_IMAGE_SIZE_3D, MAX_IMAGE_SIZE_3D, 1),
+    };
+    let multisampled = info.ty == vk::ImageType::TYPE_2D
+        && info.tiling == vk::ImageTiling::OPTIMAL
+        && !info.flags.contains(Flags::CUBE_COMPATIBLE)
+        && features.intersects(ATTACHMENT);
+    Some(vk::ImageFormatProperties {
+        max_extent: vk::Extent3D { width, height, depth },
+        max_mip_levels: width.ilog2() + 1,
+        max_array_layers,
+        sample_counts: if multisampled { SAMPLE_COUNTS } else { vk::SampleCountFlags::TYPE_1 },
+        max_resource_size: MAX_IMAGE_PLANE_SIZE,
+    })
+}
+
+/// An image that cannot be made is reported with zeros as well as an error.
+fn report(properties: Option<vk::ImageFormatProperties>, set: impl FnOnce(vk::ImageFormatProperties)) -> Result {
+    set(properties.unwrap_or_default());
+    properties.map(drop).ok_or(Error(vk::Result::ERROR_FORMAT_NOT_SUPPORTED))
+}
+
+pub fn get_image_format_properties(
+    _: &PhysicalDevice,
+    format: vk::Format,
+    ty: vk::ImageType,
+    tiling: vk::ImageTiling,
+    usage: Usage,
+    flags: vk::ImageCreateFlags,
+    out: Out<vk::ImageFormatProperties>,
+) -> Result {
+    let info = vk::PhysicalDeviceImageFormatInfo2 { format, ty, tiling, usage, flags, ..Default::default() };
+    report(image_properties(&info), |properties| out.set(properties))
+}
+
+pub fn get_image_format_properties2(
+    _: &PhysicalDevice,
+    info: &In<vk::PhysicalDeviceImageFormatInfo2>,
+    out: &mut In<vk::ImageFormatProperties2>,
+) -> Result {
+    let external =
+        info.next::<vk::PhysicalDeviceExternalImageFormatInfo>().is_some_and(|it| !it.handle_type.is_empty());
+    out.set_next(vk::ExternalImageFormatProperties::default());
+    out.set_next(vk::SamplerYcbcrConversionImageFormatProperties::default().combined_image_sampler_descriptor_count(1));
+    report(image_properties(info).filter(|_| !external), |properties| out.image_format_properties = properties)
+}
+
+pub fn get_sparse_format_properties(
+    _: &PhysicalDevice,
+    _: vk::Format,
+    _: vk::ImageType,
+    _: vk::SampleCountFlags,
+    _: Usage,
+    _: vk::ImageTiling,
+    out: Enumeration<vk::SparseImageFormatProperties>,
+) {
+    out.none();
+}
+
+pub fn get_sparse_format_properties2(
+    _: &PhysicalDevice,
+    _: &In<vk::PhysicalDeviceSparseImageFormatInfo2>,
+    out: Enumeration<vk::SparseImageFormatProperties2>,
+) {
+    out.none();
+}

@@ -1,0 +1,88 @@
+//! The physical device: what it is, and what it can do.
+
+mod extensions;
+mod features;
+mod formats;
+mod limits;
+mod properties;
+
+use std::sync::LazyLock;
+
+use ash::vk;
+pub use extensions::*;
+pub use features::*;
+pub use formats::*;
+pub use properties::*;
+
+use crate::ffi::{Enumeration, In, Out};
+
+/// There is one, and it has no state.
+pub struct PhysicalDevice;
+
+/// The machine's memory.
+pub fn heap_size() -> u64 {
+    // SAFETY: `sysconf` has no preconditions.
+    static SIZE: LazyLock<i64> =
+        LazyLock::new(|| unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) * libc::sysconf(libc::_SC_PAGESIZE) });
+    *SIZE as u64
+}
+
+fn memory_properties() -> vk::PhysicalDeviceMemoryProperties {
+    use vk::MemoryPropertyFlags as Is;
+    let property_flags = Is::DEVICE_LOCAL | Is::HOST_VISIBLE | Is::HOST_COHERENT | Is::HOST_CACHED;
+    vk::PhysicalDeviceMemoryProperties::default()
+        .memory_types(&[vk::MemoryType { property_flags, heap_index: 0 }])
+        .memory_heaps(&[vk::MemoryHeap { size: heap_size(), flags: vk::MemoryHeapFlags::DEVICE_LOCAL }])
+}
+
+pub fn get_memory_properties(_: &PhysicalDevice, out: Out<vk::PhysicalDeviceMemoryProperties>) {
+    out.set(memory_properties());
+}
+
+pub fn get_memory_properties2(_: &PhysicalDevice, out: &mut In<vk::PhysicalDeviceMemoryProperties2>) {
+    out.memory_properties = memory_properties();
+}
+
+fn queue_family() -> vk::QueueFamilyProperties {
+    vk::QueueFamilyProperties {
+        queue_flags: vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE | vk::QueueFlags::TRANSFER,
+        queue_count: 1,
+        timestamp_valid_bits: 64,
+        min_image_transfer_granularity: vk::Extent3D { width: 1, height: 1, depth: 1 },
+    }
+}
+
+pub fn get_queue_families(_: &PhysicalDevice, families: Enumeration<vk::QueueFamilyProperties>) {
+    _ = families.fill([queue_family()]);
+}
+
+pub fn get_queue_families2(_: &PhysicalDevice, families: Enumeration<vk::QueueFamilyProperties2>) {
+    _ = families.update(&[queue_family()], |out, &family| out.queue_family_properties = family);
+}
+
+// No type of handle can be exported or imported.
+
+pub fn get_external_buffer_properties(
+    _: &PhysicalDevice,
+    info: &In<vk::PhysicalDeviceExternalBufferInfo>,
+    out: &mut In<vk::ExternalBufferProperties>,
+) {
+    // A handle type is always compatible with itself.
+    out.external_memory_properties = vk::ExternalMemoryProperties::default().compatible_handle_types(info.handle_type);
+}
+
+pub fn get_external_fence_properties(
+    _: &PhysicalDevice,
+    _: &In<vk::PhysicalDeviceExternalFenceInfo>,
+    out: &mut In<vk::ExternalFenceProperties>,
+) {
+    out.set(Default::default());
+}
+
+pub fn get_external_semaphore_properties(
+    _: &PhysicalDevice,
+    _: &In<vk::PhysicalDeviceExternalSemaphoreInfo>,
+    out: &mut In<vk::ExternalSemaphoreProperties>,
+) {
+    out.set(Default::default());
+}

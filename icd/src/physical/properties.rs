@@ -1,0 +1,99 @@
+//! The device's identity, and the properties that versions and extensions add.
+
+use ash::vk;
+use scoria_driver::{MAX_SET_DESCRIPTORS, SUBGROUP_SIZE};
+
+use super::limits::limits;
+use super::{PhysicalDevice, heap_size};
+use crate::ffi::{In, Out, c_string};
+
+pub const API_VERSION: u32 = vk::make_api_version(0, 1, 1, vk::HEADER_VERSION);
+/// Scoria has no registered vendor or driver ID, and uses nobody else's.
+pub const VENDOR_ID: u32 = 0;
+pub const DEVICE_ID: u32 = 0;
+const NAME: &str = "Scoria";
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+fn uuid(text: &str) -> [u8; vk::UUID_SIZE] {
+    let mut uuid = [0; vk::UUID_SIZE];
+    uuid.iter_mut().zip(text.bytes()).for_each(|(place, byte)| *place = byte);
+    uuid
+}
+
+/// Differs between versions of the driver.
+pub fn build_uuid() -> [u8; vk::UUID_SIZE] {
+    uuid(&format!("{NAME} {VERSION}"))
+}
+
+fn properties() -> vk::PhysicalDeviceProperties {
+    let [major, minor, patch] =
+        [env!("CARGO_PKG_VERSION_MAJOR"), env!("CARGO_PKG_VERSION_MINOR"), env!("CARGO_PKG_VERSION_PATCH")]
+            .map(|number| number.parse().expect("cargo checks the version"));
+    vk::PhysicalDeviceProperties {
+        api_version: API_VERSION,
+        driver_version: vk::make_api_version(0, major, minor, patch),
+        vendor_id: VENDOR_ID,
+        device_id: DEVICE_ID,
+        device_type: vk::PhysicalDeviceType::CPU,
+        device_name: c_string(NAME),
+        pipeline_cache_uuid: build_uuid(),
+        limits: limits(),
+        sparse_properties: Default::default(),
+    }
+}
+
+pub fn get_properties(_: &PhysicalDevice, out: Out<vk::PhysicalDeviceProperties>) {
+    out.set(properties());
+}
+
+pub fn get_properties2(_: &PhysicalDevice, out: &mut In<vk::PhysicalDeviceProperties2>) {
+    out.properties = properties();
+    out.set_next(vk::PhysicalDeviceIDProperties::default().device_uuid(uuid(NAME)).driver_uuid(build_uuid()));
+    // Its conformance version stays 0.0.0.0 until Khronos approves a submission.
+    out.set_next(vk::PhysicalDeviceDriverProperties {
+        driver_name: c_string(NAME),
+        driver_info: c_string(VERSION),
+        ..Default::default()
+    });
+    out.set_next(subgroups());
+    out.set_next(resolves());
+    out.set_next(
+        vk::PhysicalDeviceMaintenance3Properties::default()
+            .max_per_set_descriptors(MAX_SET_DESCRIPTORS)
+            .max_memory_allocation_size(heap_size()),
+    );
+    out.set_next(
+        vk::PhysicalDeviceMultiviewProperties::default()
+            .max_multiview_view_count(16)
+            .max_multiview_instance_index(u32::MAX),
+    );
+    out.set_next(
+        vk::PhysicalDevicePointClippingProperties::default()
+            .point_clipping_behavior(vk::PointClippingBehavior::ALL_CLIP_PLANES),
+    );
+    out.set_next(vk::PhysicalDeviceProtectedMemoryProperties::default());
+    out.set_next(
+        vk::PhysicalDeviceTimelineSemaphoreProperties::default().max_timeline_semaphore_value_difference(u64::MAX),
+    );
+}
+
+fn subgroups() -> vk::PhysicalDeviceSubgroupProperties<'static> {
+    use vk::SubgroupFeatureFlags as Class;
+    let shuffles = Class::SHUFFLE | Class::SHUFFLE_RELATIVE | Class::QUAD;
+    vk::PhysicalDeviceSubgroupProperties::default()
+        .subgroup_size(SUBGROUP_SIZE)
+        .supported_stages(vk::ShaderStageFlags::COMPUTE | vk::ShaderStageFlags::FRAGMENT)
+        .supported_operations(
+            Class::BASIC | Class::VOTE | Class::BALLOT | Class::ARITHMETIC | Class::CLUSTERED | shuffles,
+        )
+}
+
+fn resolves() -> vk::PhysicalDeviceDepthStencilResolveProperties<'static> {
+    use vk::ResolveModeFlags as Mode;
+    let exact = Mode::SAMPLE_ZERO | Mode::MIN | Mode::MAX;
+    vk::PhysicalDeviceDepthStencilResolveProperties::default()
+        .supported_depth_resolve_modes(exact | Mode::AVERAGE)
+        .supported_stencil_resolve_modes(exact)
+        .independent_resolve_none(true)
+        .independent_resolve(true)
+}

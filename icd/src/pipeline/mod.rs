@@ -1,0 +1,87 @@
+//! Shader modules and pipelines. A pipeline translates its shaders at once; machine code is made at first use.
+
+mod cache;
+mod graphics;
+
+use std::sync::Arc;
+
+use ash::vk;
+pub use cache::*;
+use scoria_driver::{self as driver, GraphicsPipeline, PipelineLayout, SUBGROUP_SIZE, Shader, Stage, spirv};
+
+use crate::device::Device;
+use crate::error::Result;
+use crate::ffi::{Allocator, In, New, OutArray, member};
+
+pub struct ShaderModule(Vec<u32>);
+
+pub fn create_shader_module(_: &Device, info: &In<vk::ShaderModuleCreateInfo>, new: New<ShaderModule>) -> Result {
+    new.create(ShaderModule(info.code().into()))
+}
+
+pub enum Pipeline {
+    Graphics(Arc<GraphicsPipeline>),
+    Compute(Arc<Shader>),
+}
+
+pub trait PipelineInfo: Sized {
+    fn build(info: &In<Self>, device: &Device) -> Result<Pipeline>;
+}
+
+impl PipelineInfo for vk::ComputePipelineCreateInfo<'_> {
+    fn build(info: &In<Self>, device: &Device) -> Result<Pipeline> {
+        shader(device, member!(info.stage), member!(info.layout).object(), false).map(Pipeline::Compute)
+    }
+}
+
+/// A pipeline that fails gets a null handle, and the others are still made.
+pub fn create_pipelines<Info: PipelineInfo>(
+    device: &Device,
+    _: Option<&PipelineCache>,
+    infos: &[In<Info>],
+    allocator: Allocator,
+    mut out: OutArray<vk::Pipeline>,
+) -> Result {
+    let mut result = Ok(());
+    // Should translation panic, the application must still find handles that it can destroy.
+    (0..infos.len()).for_each(|index| out.set(index, vk::Pipeline::null()));
+    for (index, info) in infos.iter().enumerate() {
+        let created = Info::build(info, device).and_then(|pipeline| allocator.create(pipeline));
+        result = result.and(created.map(|handle| out.set(index, handle)));
+    }
+    result
+}
+
+fn shader(
+    device: &Device,
+    info: &In<vk::PipelineShaderStageCreateInfo>,
+    layout: &Arc<PipelineLayout>,
+    multiview: bool,
+) -> Result<Arc<Shader>> {
+    let stage = match info.stage {
+        vk::ShaderStageFlags::VERTEX => Stage::Vertex,
+        vk::ShaderStageFlags::FRAGMENT => Stage::Fragment,
+        vk::ShaderStageFlags::COMPUTE => Stage::Compute,
+        other => return Err(driver::Error::Unsupported(format!("the shader stage {other:?}")).into()),
+    };
+    let options = spirv::Options {
+        stage,
+        entry_point: &member!(info.p_name).string().to_string_lossy(),
+        specialization: &member!(*info.p_specialization_info).map_or(Ok(Vec::new()), specialization)?,
+        width: SUBGROUP_SIZE,
+        multiview,
+    };
+    Ok(Shader::from_spirv(&device.driver, &member!(info.module).object().0, &options, layout.clone())?)
+}
+
+/// Each constant's ID and bits.
+fn specialization(info: &In<vk::SpecializationInfo>) -> Result<Vec<(u32, u64)>> {
+    let constant = |entry: &In<vk::SpecializationMapEntry>| {
+        let outside =
+            || driver::Error::Invalid(format!("specialisation constant {} is outside its data", entry.constant_id));
+        let bytes =
+            info.data().get(entry.offset as usize..).and_then(|rest| rest.get(..entry.size)).ok_or_else(outside)?;
+        Ok((entry.constant_id, bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))))
+    };
+    member!(info.p_map_entries[map_entry_count]).iter().map(constant).collect()
+}

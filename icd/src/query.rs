@@ -1,0 +1,32 @@
+//! Query pools.
+
+use std::sync::Arc;
+
+use ash::vk;
+use scoria_driver::{self as driver, Queries, QueryPool, ResultLayout};
+
+use crate::device::Device;
+use crate::error::{Result, Status, success_or};
+use crate::ffi::{In, New, OutBytes};
+
+pub fn create_pool(_: &Device, info: &In<vk::QueryPoolCreateInfo>, new: New<Arc<QueryPool>>) -> Result {
+    match info.query_type {
+        vk::QueryType::OCCLUSION | vk::QueryType::TIMESTAMP => new.create(QueryPool::new(info.query_count)?),
+        other => Err(driver::Error::Unsupported(format!("the query type {other:?}")).into()),
+    }
+}
+
+pub fn get_results(
+    device: &Device,
+    queries: Queries,
+    mut data: OutBytes,
+    stride: u64,
+    flags: vk::QueryResultFlags,
+) -> Status {
+    if flags.contains(vk::QueryResultFlags::WAIT) {
+        device.scheduler.wait_until(|| queries.are_available())?;
+    }
+    device.scheduler.check()?;
+    let complete = queries.write_results(ResultLayout { stride, flags }, |at, word| data.write(at as usize, word));
+    success_or(complete, vk::Result::NOT_READY)
+}

@@ -1,0 +1,178 @@
+//! Windows on an X server, reached through the application's own connection.
+
+use std::ffi::c_void;
+use std::fs::File;
+use std::mem::ManuallyDrop;
+use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::unix::net::UnixStream;
+use std::sync::{Arc, LazyLock};
+
+use ash::vk;
+use libloading::Library;
+use x11rb::connection::{Connection as _, RequestConnection};
+use x11rb::protocol::shm::{self, ConnectionExt as _, SegWrapper};
+use x11rb::protocol::xproto::{self, ConnectionExt as _, CreateGCAux, GcontextWrapper, ImageFormat, VisualClass};
+use x11rb::xcb_ffi::{XCBConnection, load_libxcb};
+
+use super::presenter::{Frame, Screen};
+use crate::error::{Error, Result};
+
+/// The bytes of a `PutImage` request that are not pixels.
+const PUT_IMAGE_HEADER: usize = 28;
+
+fn lost(cause: impl std::fmt::Display) -> Error {
+    Error::logged(vk::Result::ERROR_SURFACE_LOST_KHR, format_args!("X11: {cause}"))
+}
+
+#[derive(Clone)]
+pub struct Connection(Arc<XCBConnection>);
+
+impl Connection {
+    /// # Safety
+    /// `connection` is an `xcb_connection_t` that outlives the result.
+    pub unsafe fn from_xcb(connection: *mut c_void) -> Result<Self> {
+        load_libxcb().map_err(lost)?;
+        // SAFETY: the caller's promise.
+        Ok(Self(Arc::new(unsafe { XCBConnection::from_raw_xcb_connection(connection, false) }.map_err(lost)?)))
+    }
+
+    /// # Safety
+    /// `display` is an Xlib `Display` that outlives the result.
+    pub unsafe fn from_xlib(display: *mut c_void) -> Result<Self> {
+        static LIBRARY: LazyLock<std::result::Result<Library, libloading::Error>> =
+            // SAFETY: this library runs nothing when it is loaded.
+            LazyLock::new(|| unsafe { Library::new("libX11-xcb.so.1") });
+        type GetConnection = unsafe extern "C" fn(*mut c_void) -> *mut c_void;
+        // SAFETY: that is the function's signature, and the connection lives as long as its display.
+        unsafe {
+            let get = LIBRARY.as_ref().map_err(lost)?.get::<GetConnection>(b"XGetXCBConnection\0").map_err(lost)?;
+            Self::from_xcb(get(display))
+        }
+    }
+
+    /// Whether windows with this visual hold pixels as B8G8R8A8.
+    pub fn supports(&self, visual: u32) -> bool {
+        let depths = self.0.setup().roots.iter().flat_map(|screen| &screen.allowed_depths);
+        depths.flat_map(|depth| &depth.visuals).any(|candidate| {
+            candidate.visual_id == visual
+                && matches!(candidate.class, VisualClass::TRUE_COLOR | VisualClass::DIRECT_COLOR)
+                && [candidate.red_mask, candidate.green_mask, candidate.blue_mask] == [0xFF_0000, 0xFF00, 0xFF]
+        })
+    }
+
+    /// Whether the server can map our files. Sending one over a network socket would break the connection.
+    fn shares_memory(&self) -> Result<bool> {
+        // SAFETY: the descriptor stays open, and is only asked for its address.
+        let socket = ManuallyDrop::new(unsafe { UnixStream::from_raw_fd(self.0.as_raw_fd()) });
+        if socket.local_addr().is_err()
+            || self.0.extension_information(shm::X11_EXTENSION_NAME).map_err(lost)?.is_none()
+        {
+            return Ok(false);
+        }
+        let version = self.0.shm_query_version().map_err(lost)?.reply().map_err(lost)?;
+        Ok((version.major_version, version.minor_version) >= (1, 2))
+    }
+}
+
+#[derive(Clone)]
+pub struct Window {
+    pub connection: Connection,
+    pub id: xproto::Window,
+}
+
+impl Window {
+    fn geometry(&self) -> Result<xproto::GetGeometryReply> {
+        self.connection.0.get_geometry(self.id).map_err(lost)?.reply().map_err(lost)
+    }
+
+    pub fn extent(&self) -> Result<vk::Extent2D> {
+        self.geometry().map(|geometry| vk::Extent2D { width: geometry.width.into(), height: geometry.height.into() })
+    }
+
+    pub fn has_alpha(&self) -> Result<bool> {
+        Ok(self.geometry()?.depth == 32)
+    }
+
+    pub fn is_supported(&self) -> Result<bool> {
+        let attributes = self.connection.0.get_window_attributes(self.id).map_err(lost)?.reply().map_err(lost)?;
+        Ok(self.connection.supports(attributes.visual))
+    }
+}
+
+/// Draws the frames of one swapchain into a window.
+pub struct WindowScreen {
+    window: Window,
+    depth: u8,
+    context: GcontextWrapper<Arc<XCBConnection>>,
+    /// For each frame, the server's mapping of it, if it has one.
+    segments: Vec<Option<SegWrapper<Arc<XCBConnection>>>>,
+}
+
+impl WindowScreen {
+    /// `files` hold the pixels of each frame.
+    pub fn new(window: Window, files: Vec<File>) -> Result<Self> {
+        let connection = &window.connection.0;
+        let depth = window.geometry()?.depth;
+        let context = connection.generate_id().map_err(lost)?;
+        let no_events = CreateGCAux::new().graphics_exposures(0);
+        connection.create_gc(context, window.id, &no_events).map_err(lost)?.check().map_err(lost)?;
+        let context = GcontextWrapper::for_gcontext(connection.clone(), context);
+        let shares_memory = window.connection.shares_memory()?;
+        let attach = |file: File| {
+            let segment = connection.generate_id().ok().filter(|_| shares_memory)?;
+            connection.shm_attach_fd(segment, file, true).ok()?.check().ok()?;
+            Some(SegWrapper::for_seg(connection.clone(), segment))
+        };
+        let segments = files.into_iter().map(attach).collect();
+        Ok(Self { window, depth, context, segments })
+    }
+
+    fn put(&self, index: usize, frame: &Frame) -> std::result::Result<(), x11rb::errors::ConnectionError> {
+        let (connection, window, context) = (&self.window.connection.0, self.window.id, self.context.gcontext());
+        let (width, height) = (frame.extent.width as u16, frame.extent.height as u16);
+        let format = ImageFormat::Z_PIXMAP;
+        if let Some(segment) = &self.segments[index] {
+            let request = shm::PutImageRequest {
+                drawable: window,
+                gc: context,
+                total_width: (frame.row_pitch / Frame::PIXEL_BYTES) as u16,
+                total_height: height,
+                src_width: width,
+                src_height: height,
+                depth: self.depth,
+                format: format.into(),
+                shmseg: segment.seg(),
+                ..Default::default()
+            };
+            connection.send_trait_request_without_reply(request)?.ignore_error();
+            return Ok(());
+        }
+        let row_bytes = usize::from(width) * Frame::PIXEL_BYTES;
+        let rows_at_once = ((connection.maximum_request_bytes() - PUT_IMAGE_HEADER) / row_bytes).max(1);
+        let rows: Vec<_> =
+            frame.pixels.chunks(frame.row_pitch).take(height.into()).map(|row| &row[..row_bytes]).collect();
+        for (band, top) in rows.chunks(rows_at_once).zip((0..).step_by(rows_at_once)) {
+            let (height, pixels) = (band.len() as u16, band.concat());
+            connection
+                .put_image(format, window, context, width, height, 0, top as i16, 0, self.depth, &pixels)?
+                .ignore_error();
+        }
+        Ok(())
+    }
+}
+
+impl Screen for WindowScreen {
+    fn show(&self, index: usize, frame: &Frame) -> Result<vk::Extent2D> {
+        self.put(index, frame).map_err(lost)?;
+        // The reply also means that the server has finished reading the pixels.
+        self.window.extent()
+    }
+}
+
+impl Drop for WindowScreen {
+    fn drop(&mut self) {
+        // The server keeps the frames' memory until it hears that they are detached.
+        self.segments.clear();
+        self.window.connection.0.flush().ok();
+    }
+}

@@ -18,7 +18,8 @@ fn evaluate(formula: Formula, inputs: &[f32]) -> Vec<f32> {
             let offset = (first + b.lane()) * 4;
             numbers.store(offset, &[formula(numbers.load(Type::F32, offset))]);
         });
-        let kernel = Compiler::new(Cpu::named(cpu).unwrap(), DebugFlags::empty()).compile("formula", b.finish()).unwrap();
+        let kernel =
+            Compiler::new(Cpu::named(cpu).unwrap(), DebugFlags::empty()).compile("formula", b.finish()).unwrap();
         let mut numbers = [inputs, &[0.0; OVERREAD as usize]].concat();
         // SAFETY: the kernel checks its accesses against the inputs' size, and the padding follows them.
         unsafe { kernel.run(numbers.as_mut_ptr()) };
@@ -47,7 +48,10 @@ fn ulp(x: f64) -> f64 {
 fn check(formula: Formula, truth: fn(f64) -> f64, inputs: Vec<f32>, bound: fn(f64, f64) -> f64) {
     for (&x, found) in inputs.iter().zip(evaluate(formula, &inputs)) {
         let wanted = truth(x.into());
-        assert!((f64::from(found) - wanted).abs() <= bound(x.into(), wanted), "at {x}: {found}, but should be {wanted}");
+        assert!(
+            (f64::from(found) - wanted).abs() <= bound(x.into(), wanted),
+            "at {x}: {found}, but should be {wanted}"
+        );
     }
 }
 
@@ -108,7 +112,10 @@ fn hyperbolic_functions() {
 #[test]
 fn exact_and_special_values() {
     const INFINITY: f32 = f32::INFINITY;
-    assert_eq!(evaluate(math::exp2, &[0.0, 10.0, -3.0, 128.0, INFINITY, -INFINITY]), [1.0, 1024.0, 0.125, INFINITY, INFINITY, 0.0]);
+    assert_eq!(
+        evaluate(math::exp2, &[0.0, 10.0, -3.0, 128.0, INFINITY, -INFINITY]),
+        [1.0, 1024.0, 0.125, INFINITY, INFINITY, 0.0]
+    );
     assert_eq!(evaluate(math::log2, &[1.0, 8.0, 0.25, 0.0, INFINITY]), [0.0, 3.0, -2.0, -INFINITY, INFINITY]);
     assert_eq!(evaluate(|x| math::pow(x, x.like(0.3)), &[0.0, 1.0]), [0.0, 1.0]);
     assert_eq!([math::sin, math::cos].map(|formula| evaluate(formula, &[0.0])[0]), [0.0, 1.0]);

@@ -97,6 +97,8 @@ impl Trial<'_, '_> {
     fn repeat(&mut self, repeated: &Loop) -> Option<usize> {
         self.assign(&repeated.params, &repeated.initial);
         for iterations in 1.. {
+            self.steps += 1;
+            (!self.is_over_budget()).then_some(())?;
             let reaches_end = self.region(&repeated.body)?;
             match &repeated.body.end {
                 End::Repeat(next) if reaches_end => self.assign(&repeated.params, next).then_some(())?,

@@ -51,6 +51,7 @@ fn nested_selections(depth: usize) -> String {
 }
 
 fn doubling_calls(depth: usize) -> String {
-    let caller = |n| function(n, &format!("%a{n} = OpFunctionCall %void %f{0} %b{n} = OpFunctionCall %void %f{0}", n + 1));
+    let caller =
+        |n| function(n, &format!("%a{n} = OpFunctionCall %void %f{0} %b{n} = OpFunctionCall %void %f{0}", n + 1));
     (0..depth).map(caller).chain([function(depth, "")]).collect()
 }

@@ -67,7 +67,8 @@ impl Case {
         for _ in 0..MUTATIONS {
             let mut words = self.words.clone();
             let (position, other) = (random.usize(..words.len()), words[random.usize(..words.len())]);
-            words[position] = if random.bool() { other } else { words[position].wrapping_add_signed(random.i32(-4..=4)) };
+            words[position] =
+                if random.bool() { other } else { words[position].wrapping_add_signed(random.i32(-4..=4)) };
             refused += usize::from(translate(&words, &self.script).is_err());
         }
         ensure!(refused > 0, "no damage was noticed");
@@ -77,7 +78,10 @@ impl Case {
 
 fn translate(words: &[u32], script: &Script) -> scoria_translate::Result<Shader> {
     let (specialization, width) = (&script.specialization, script.width);
-    spirv::translate(words, &spirv::Options { stage: Stage::Compute, entry_point: "main", specialization, width, multiview: false })
+    spirv::translate(
+        words,
+        &spirv::Options { stage: Stage::Compute, entry_point: "main", specialization, width, multiview: false },
+    )
 }
 
 fn to_spirv(source: &Path) -> Result<Vec<u32>> {

@@ -27,10 +27,12 @@ pub fn dispatch(shader: &Shader, cpu: Cpu, script: &Script) -> Result<Buffers> {
 
     let contents = script.buffers.iter().chain([(&(BINDINGS as u32), &script.push_constants)]);
     let margin = [CANARY; MARGIN];
-    let mut padded: Buffers = contents.map(|(&binding, bytes)| (binding, [&margin, &bytes[..], &margin].concat())).collect();
+    let mut padded: Buffers =
+        contents.map(|(&binding, bytes)| (binding, [&margin, &bytes[..], &margin].concat())).collect();
     let mut argument = Argument::default();
     for (&binding, bytes) in &mut padded {
-        argument.ranges[binding as usize] = [bytes.as_mut_ptr() as u64 + MARGIN as u64, (bytes.len() - 2 * MARGIN) as u64];
+        argument.ranges[binding as usize] =
+            [bytes.as_mut_ptr() as u64 + MARGIN as u64, (bytes.len() - 2 * MARGIN) as u64];
     }
     let [columns, rows, layers] = script.groups;
     for index in 0..columns * rows * layers {

@@ -60,8 +60,12 @@ impl Script {
                 ["width", width] => script.width = width.parse()?,
                 ["spec", id, value @ ..] => script.specialization.push((id.parse()?, numbers(value)?[0].bits)),
                 ["push", values @ ..] => script.push_constants.extend(bytes(&numbers(values)?)),
-                ["buffer", binding, values @ ..] => script.buffers.entry(binding.parse()?).or_default().extend(bytes(&numbers(values)?)),
-                ["expect", binding, values @ ..] => script.expected.entry(binding.parse()?).or_default().extend(numbers(values)?),
+                ["buffer", binding, values @ ..] => {
+                    script.buffers.entry(binding.parse()?).or_default().extend(bytes(&numbers(values)?))
+                }
+                ["expect", binding, values @ ..] => {
+                    script.expected.entry(binding.parse()?).or_default().extend(numbers(values)?)
+                }
                 ["error", text @ ..] => script.error = Some(text.join(" ")),
                 _ => bail!("unknown directive `{line}`"),
             }
@@ -96,13 +100,19 @@ impl Number {
             return self.bits == found.bits;
         }
         let (wanted, found) = (to_float(self.ty, self.bits), to_float(self.ty, found.bits));
-        wanted == found || (wanted.is_nan() && found.is_nan()) || (wanted - found).abs() < self.tolerance * wanted.abs().max(1.0)
+        wanted == found
+            || (wanted.is_nan() && found.is_nan())
+            || (wanted - found).abs() < self.tolerance * wanted.abs().max(1.0)
     }
 }
 
 impl std::fmt::Display for Number {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        if self.ty.is_float() { write!(f, "{}", to_float(self.ty, self.bits)) } else { write!(f, "{0} ({0:#x})", self.bits) }
+        if self.ty.is_float() {
+            write!(f, "{}", to_float(self.ty, self.bits))
+        } else {
+            write!(f, "{0} ({0:#x})", self.bits)
+        }
     }
 }
 
@@ -115,7 +125,9 @@ fn numbers(tokens: &[&str]) -> Result<Vec<Number>> {
             tolerance = error.parse()?;
         } else {
             let texts: Vec<String> = match (token.split_once(".."), token.split_once('*')) {
-                (Some((start, end)), _) => (start.parse::<i64>()?..end.parse()?).map(|value| value.to_string()).collect(),
+                (Some((start, end)), _) => {
+                    (start.parse::<i64>()?..end.parse()?).map(|value| value.to_string()).collect()
+                }
                 (_, Some((value, count))) => vec![value.to_owned(); count.parse()?],
                 _ => vec![(*token).to_owned()],
             };

@@ -65,15 +65,20 @@ impl<'m, 'b> Translator<'m, 'b> {
         result: Option<(Rc<Ty>, Place<'b>)>,
         shader_end: Label,
     ) -> Result<Option<Item<'b>>> {
-        self.spend(function.blocks.len() + function.parameters.len())?;
+        self.spend(function.instructions().count() + function.parameters.len())?;
         self.b.block(|function_end| {
             let (phis, edges) = Default::default();
             let mut frame =
                 Frame { function, exits: Vec::new(), phis, edges, result, handle: None, function_end, shader_end };
+            function.variables.iter().try_for_each(|inst| inst.locate(self.variable(inst)))?;
             for block in &function.blocks {
                 block.phis.iter().try_for_each(|phi| phi.locate(self.declare_phi(&mut frame, block, phi)))?;
             }
             self.walk(&mut frame, Some(function.blocks[0].label))?;
+            // The variables go out of scope here, and so must every pointer to them.
+            for id in function.instructions().map(|inst| inst.result).chain(function.parameters.iter().copied()) {
+                self.items.remove(&id);
+            }
             Ok(frame.handle)
         })
     }

@@ -33,7 +33,7 @@ impl<'b> Translator<'_, 'b> {
                 self.tables.insert(constant, self.storage.constant(&ty.shape()?, &scalars));
             }
         }
-        used.filter(|inst| inst.op == Op::Variable).try_for_each(|inst| inst.locate(self.variable(inst)).map(drop))
+        used.filter(|inst| inst.op == Op::Variable).try_for_each(|inst| inst.locate(self.variable(inst)))
     }
 
     fn declare(&mut self, inst: &Instruction) -> Result<()> {
@@ -86,7 +86,7 @@ impl<'b> Translator<'_, 'b> {
         self.modes.workgroup_size.iter().product()
     }
 
-    pub(super) fn variable(&mut self, inst: &Instruction) -> Result<bool> {
+    pub(super) fn variable(&mut self, inst: &Instruction) -> Result<()> {
         let ty = self.ty(inst.result_type)?;
         let Kind::Pointer { class, pointee, .. } = &ty.kind else {
             return Err(malformed("the type should be a pointer"));
@@ -106,7 +106,7 @@ impl<'b> Translator<'_, 'b> {
         if let (Target::Registers(place), Some(initial)) = (&target, initial) {
             place.write(&self.scalars_for(initial, pointee)?);
         }
-        self.define_item(inst, Item::Pointer(Pointer { pointee: pointee.clone(), target }))
+        self.define_item(inst, Item::Pointer(Pointer { pointee: pointee.clone(), target })).map(drop)
     }
 
     fn private(&mut self, variable: Id, ty: &Rc<Ty>) -> Result<Place<'b>> {

@@ -61,7 +61,6 @@ impl<'b> Address<'b> {
 impl<'b> Translator<'_, 'b> {
     pub(super) fn memory(&mut self, inst: &Instruction) -> Result<bool> {
         match inst.op {
-            Op::Variable => self.variable(inst),
             Op::Load => match self.pointer(inst.id(0)?)? {
                 Pointer { pointee, target: Target::Descriptor(descriptor) } => {
                     self.define_item(inst, Item::Handle(Handle { ty: pointee, descriptor, sampler: descriptor }))

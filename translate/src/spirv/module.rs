@@ -22,8 +22,10 @@ pub(super) struct Module {
     result_types: FxHashMap<Id, Id>,
 }
 
+#[derive(Default)]
 pub(super) struct Function {
     pub parameters: Vec<Id>,
+    pub variables: Vec<Instruction>,
     /// The entry block comes first.
     pub blocks: Vec<Block>,
     positions: FxHashMap<Id, usize>,
@@ -110,14 +112,16 @@ impl Module {
     }
 
     fn parse_function(&mut self, rest: &mut impl Iterator<Item = Instruction>) -> Result<Function> {
-        let mut function = Function { parameters: Vec::new(), blocks: Vec::new(), positions: FxHashMap::default() };
+        let mut function = Function::default();
         while let Some(inst) = rest.next() {
             self.record_result(&inst)?;
             match inst.op {
                 Op::FunctionParameter => function.parameters.push(inst.result),
                 Op::Label => {
                     function.positions.insert(inst.result, function.blocks.len());
-                    function.blocks.push(inst.locate(self.parse_block(inst.result, rest))?);
+                    let mut block = inst.locate(self.parse_block(inst.result, rest))?;
+                    function.variables.extend(block.body.extract_if(.., |inst| inst.op == Op::Variable));
+                    function.blocks.push(block);
                 }
                 Op::FunctionEnd => {
                     return require(!function.blocks.is_empty(), "the function has no body").map(|()| function);
@@ -155,7 +159,8 @@ impl Function {
     }
 
     pub fn instructions(&self) -> impl Iterator<Item = &Instruction> {
-        self.blocks.iter().flat_map(|block| block.phis.iter().chain(&block.body).chain([&block.terminator]))
+        let code = self.blocks.iter().flat_map(|block| block.phis.iter().chain(&block.body).chain([&block.terminator]));
+        self.variables.iter().chain(code)
     }
 }
 

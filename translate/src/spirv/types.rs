@@ -100,8 +100,6 @@ impl Ty {
             }
             Kind::Vector(sequence) | Kind::Matrix(sequence) | Kind::Array(sequence) => {
                 ty.contain(&sequence.element, sequence.len as usize, sequence.stride.saturating_mul(sequence.len));
-                // No value has the type of a runtime array.
-                ty.weight = if sequence.len == 0 { usize::MAX } else { ty.weight };
             }
             Kind::Struct(members) => members.iter().for_each(|member| ty.contain(&member.ty, 1, member.end())),
             Kind::Image(_) | Kind::Sampler | Kind::Void => {}
@@ -185,6 +183,7 @@ impl Ty {
         self.check_size()?;
         Ok(match &self.kind {
             Kind::Scalar { ty, .. } => Shape::Vector(*ty, 1),
+            Kind::Array(Sequence { len: 0, .. }) => return Err(malformed("a runtime array is outside any buffer")),
             Kind::Vector(sequence) => Shape::Vector(self.scalar()?, sequence.len),
             Kind::Matrix(sequence) | Kind::Array(sequence) => {
                 Shape::Array(Box::new(sequence.element.shape()?), sequence.len)

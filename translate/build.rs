@@ -3,7 +3,7 @@
 use std::process::Command;
 
 fn main() {
-    for library in ["stdc++", "z", "zstd"] {
+    for library in ["stdc++", "ffi", "z", "zstd"] {
         let found = Command::new("cc").arg(format!("-print-file-name=lib{library}.a")).output().expect("cc runs");
         let archive = std::path::PathBuf::from(String::from_utf8_lossy(&found.stdout).trim());
         assert!(archive.is_file(), "lib{library}.a is missing: `make deps` installs it");

@@ -1,6 +1,7 @@
 //! Vulkan error codes, and the log that says what caused them.
 
 use std::fmt::Display;
+use std::io::Write;
 
 use ash::vk;
 use scoria_driver as driver;
@@ -45,6 +46,8 @@ pub fn success_or(done: bool, otherwise: vk::Result) -> Status {
 /// Sends messages to standard error, as `SCORIA_LOG` says.
 pub fn start_log() {
     let settings = env_logger::Env::new().filter_or("SCORIA_LOG", "error");
+    let mut logger = env_logger::Builder::from_env(settings);
+    logger.format(|out, record| writeln!(out, "scoria: {}: {}", record.level().as_str().to_lowercase(), record.args()));
     // This fails only if an earlier instance started it.
-    env_logger::try_init_from_env(settings).ok();
+    logger.try_init().ok();
 }

@@ -16,6 +16,10 @@ pub fn create_pool(_: &Device, info: &In<vk::QueryPoolCreateInfo>, new: New<Arc<
     }
 }
 
+pub fn reset(_: &Device, queries: Queries) {
+    queries.reset();
+}
+
 pub fn get_results(
     device: &Device,
     queries: Queries,

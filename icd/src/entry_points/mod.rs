@@ -26,7 +26,7 @@ enum Origin {
     /// Vulkan 1.x.
     Core(u32),
     Extension(&'static CStr),
-    /// Vulkan 1.x, and a KHR extension, where the name ends in `KHR`.
+    /// Vulkan 1.x, and an extension, where the name ends with its author, such as `KHR`.
     Promoted(u32, &'static CStr),
 }
 
@@ -44,14 +44,20 @@ fn find(name: Option<&CStr>, offered: impl Fn(Level, Option<&CStr>) -> bool) -> 
     let name = name?.to_str().ok()?;
     let in_core = |minor| minor <= vk::api_version_minor(API_VERSION);
     table::GROUPS.iter().find_map(|group| {
-        let (name, extension) = match (group.origin, name.strip_suffix("KHR")) {
-            (Origin::Extension(extension), _) => (name, Some(extension)),
-            (Origin::Promoted(_, extension), Some(core_name)) => (core_name, Some(extension)),
-            (Origin::Core(minor) | Origin::Promoted(minor, _), _) => in_core(minor).then_some((name, None))?,
+        let (name, extension) = match group.origin {
+            Origin::Extension(extension) => (name, Some(extension)),
+            Origin::Promoted(_, extension) if let Some(name) = without_author(name, extension) => {
+                (name, Some(extension))
+            }
+            Origin::Core(minor) | Origin::Promoted(minor, _) => in_core(minor).then_some((name, None))?,
         };
         let (_, function) = group.entries.iter().find(|(signature, _)| &signature["PFN_".len()..] == name)?;
         offered(group.level, extension).then(function)?
     })
+}
+
+fn without_author<'a>(name: &'a str, extension: &CStr) -> Option<&'a str> {
+    name.strip_suffix(extension.to_str().ok()?.split('_').nth(1)?)
 }
 
 fn allows(enabled: &Enabled, extension: Option<&CStr>) -> bool {
@@ -72,4 +78,23 @@ pub fn get_physical_device_proc_addr(_: Option<&Instance>, name: Option<&CStr>) 
 
 fn get_device_proc_addr(device: &Device, name: Option<&CStr>) -> Function {
     find(name, |level, extension| level == Level::Device && allows(&device.extensions, extension))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn exists(name: &CStr, enabled: &[&CStr]) -> bool {
+        find(Some(name), |_, extension| extension.is_none_or(|extension| enabled.contains(&extension))).is_some()
+    }
+
+    #[test]
+    fn an_alias_needs_its_extension_and_a_core_name_its_version() {
+        assert!(exists(c"vkTrimCommandPool", &[]));
+        assert!(!exists(c"vkTrimCommandPoolKHR", &[]));
+        assert!(exists(c"vkTrimCommandPoolKHR", &[c"VK_KHR_maintenance1"]));
+        assert!(exists(c"vkResetQueryPoolEXT", &[c"VK_EXT_host_query_reset"]));
+        assert!(!exists(c"vkResetQueryPoolKHR", &[c"VK_EXT_host_query_reset"]));
+        assert!(!exists(c"vkResetQueryPool", &[c"VK_EXT_host_query_reset"]));
+    }
 }

@@ -116,6 +116,9 @@ groups! {
         PFN_vkCmdSetDeviceMask: command::set_device_mask,
         PFN_vkGetDeviceGroupPeerMemoryFeatures: memory::get_peer_features,
     }
+    Device, Promoted(2, ext::host_query_reset::NAME) => {
+        PFN_vkResetQueryPool: query::reset,
+    }
     Device, Promoted(2, khr::timeline_semaphore::NAME) => {
         PFN_vkGetSemaphoreCounterValue: sync::get_semaphore_value,
         PFN_vkSignalSemaphore: sync::signal_semaphore,

@@ -31,6 +31,7 @@ pub const INSTANCE_EXTENSIONS: Extensions = extensions![
 ];
 
 pub const DEVICE_EXTENSIONS: Extensions = extensions![
+    ext::host_query_reset,
     khr::bind_memory2,
     khr::copy_commands2,
     khr::create_renderpass2,

@@ -111,6 +111,9 @@ features! {
     PhysicalDeviceDynamicRenderingFeatures {
         dynamic_rendering: true,
     }
+    PhysicalDeviceHostQueryResetFeatures {
+        host_query_reset: true,
+    }
     PhysicalDeviceMultiviewFeatures {
         multiview: true,
         multiview_geometry_shader: false,

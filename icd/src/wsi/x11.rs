@@ -33,7 +33,8 @@ impl Connection {
     pub unsafe fn from_xcb(connection: *mut c_void) -> Result<Self> {
         load_libxcb().map_err(lost)?;
         // SAFETY: the caller's promise.
-        Ok(Self(Arc::new(unsafe { XCBConnection::from_raw_xcb_connection(connection, false) }.map_err(lost)?)))
+        let connection = unsafe { XCBConnection::from_raw_xcb_connection(connection, false) };
+        connection.map(|connection| Self(Arc::new(connection))).map_err(|_| lost("the connection is not open"))
     }
 
     /// # Safety

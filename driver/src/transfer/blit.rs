@@ -88,8 +88,10 @@ pub fn blit_image(
             // Layers are rounded and not floored, so their centres are the whole numbers.
             mappings[2] = Mapping { edge: -0.5, step: 1.0 };
         }
-        let method =
-            Method::Sample { filter, dimension: if source.info.is_3d() { Dimension::D3 } else { Dimension::D2 } };
+        let dimension = if source.info.is_3d() { Dimension::D3 } else { Dimension::D2 };
+        // With nothing to scale, rows are read as whole vectors and not gathered.
+        let is_unscaled = dimension == Dimension::D2 && mappings[0].step == 1.0 && mappings[1].step.abs() == 1.0;
+        let method = if is_unscaled { Method::Average { samples: 1 } } else { Method::Sample { filter, dimension } };
         convert(device, method, (source, &region.src_subresource), (target, bounds), mappings)?;
     }
     Ok(())

@@ -105,7 +105,7 @@ impl SamplerKey {
             .with_min_linear(min_linear)
             .with_uses_mips(uses_mips)
             .with_blends_mips(uses_mips && info.mipmap_mode == vk::SamplerMipmapMode::LINEAR)
-            .with_anisotropic(min_linear && !info.unnormalized && info.max_anisotropy.is_some_and(|max| max > 1.0))
+            .with_anisotropic(!info.unnormalized && info.max_anisotropy.is_some_and(|max| max > 1.0))
             .with_unnormalized(info.unnormalized)
             .with_border_white(has_border && white)
             .with_border_opaque(has_border && (white || black))

@@ -50,6 +50,7 @@ pub const DEVICE_EXTENSIONS: Extensions = extensions![
     khr::maintenance3,
     khr::multiview,
     khr::relaxed_block_layout,
+    khr::sampler_mirror_clamp_to_edge,
     khr::shader_draw_parameters,
     khr::storage_buffer_storage_class,
     khr::swapchain,

@@ -89,7 +89,7 @@ features! {
         shader_int64: false,
         shader_int16: false,
         shader_resource_residency: false,
-        shader_resource_min_lod: false,
+        shader_resource_min_lod: true,
         sparse_binding: false,
         sparse_residency_buffer: false,
         sparse_residency_image2_d: false,

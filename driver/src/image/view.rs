@@ -109,6 +109,9 @@ impl Texels {
         let level_count = if exposes_blocks || image.info.is_3d() != is_3d { 1 } else { levels.len() };
         let viewed = &plane.levels[levels.start as usize..][..level_count];
 
+        let extent = image.info.level_extent(levels.start);
+        let [width, height] = [extent.width, extent.height].map(|texels| texels.div_ceil(plane.format.block_size()));
+        let depth = if is_3d { extent.depth } else { 1 };
         let first_slice = u64::from(layers.start * image.info.samples);
         let start = viewed[0].offset + viewed[0].slice_pitch * first_slice;
         let mut table = Box::<LevelTable>::default();
@@ -116,16 +119,18 @@ impl Texels {
             table.offset[index] = (level.offset + level.slice_pitch * first_slice - start) as u32;
             table.row_pitch[index] = level.row_pitch as u32;
             table.slice_pitch[index] = level.slice_pitch as u32;
+            for (last, size) in table.last.iter_mut().zip([width, height, depth]) {
+                last[index] = (size >> index).max(1) - 1;
+            }
         }
         table.stale_levels = image.stale_levels.as_ptr() as u64;
         table.first_level_bit = 1 << levels.start;
 
-        let extent = image.info.level_extent(levels.start);
         let record = ImageRecord {
             address: image.address()? + start,
-            width: extent.width.div_ceil(plane.format.block_size()),
-            height: extent.height.div_ceil(plane.format.block_size()),
-            depth: if is_3d { extent.depth } else { 1 },
+            width,
+            height,
+            depth,
             layers: if is_3d { 1 } else { layers.len() as u32 },
             levels: level_count as u32,
             samples: image.info.samples,

@@ -73,7 +73,7 @@ impl<'b> Axis<'b> {
                 let (index, weight) = split(self.position(self.first_period(coord), purpose));
                 // An index of -1 is the largest unsigned one.
                 let first = index.umin(self.size - 1);
-                let second = (first + 1).equals(self.size).select(first.like(0), first + 1);
+                let second = first.equals(self.size - 1).select(first.like(0), first + 1);
                 Span { taps: [first, second].map(inside), weight, second: Second::Anywhere }
             }
             _ => {

@@ -154,6 +154,8 @@ pub struct LevelTable {
     pub offset: [u32; 16],
     pub row_pitch: [u32; 16],
     pub slice_pitch: [u32; 16],
+    /// The highest index along each axis.
+    pub last: [[u32; 16]; 3],
     /// The address of the image's field of that name, and the bit to set in it when blocks are written.
     pub stale_levels: u64,
     pub first_level_bit: u32,

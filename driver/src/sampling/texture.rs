@@ -66,7 +66,7 @@ impl<'b> Texture<'b> {
         let look_up =
             |array| self.b.load_rows(Type::I32, Access::Fixed, &[self.level_table() + array]).read_lane(index);
         Level {
-            size: [self.width(), self.height(), self.depth()].map(|size| (size >> index).umax(1)),
+            size: [0, 1, 2].map(|axis| look_up(offset_of!(LevelTable, last) + axis * size_of::<[u32; 16]>()) + 1),
             start: look_up(offset_of!(LevelTable, offset)),
             pitches: [
                 self.b.u32(self.format.bytes),

@@ -74,6 +74,21 @@ fn a_blit_filters_flips_and_converts() {
 }
 
 #[test]
+fn an_unscaled_blit_shifts_and_flips_rows() {
+    let device = device();
+    let source = image(&device, info(F::R16_UINT, 40, 2), &Vec::from_iter(0..80u16));
+    let target = image::<u8>(&device, info(F::R32_UINT, 37, 2), &[]);
+    let region = vk::ImageBlit {
+        src_subresource: layers(&source, 0),
+        src_offsets: [corner(3, 2, 0), corner(40, 0, 1)],
+        dst_subresource: layers(&target, 0),
+        dst_offsets: [corner(0, 0, 0), corner(37, 2, 1)],
+    };
+    blit_image(&device, &source, &target, &[region], vk::Filter::NEAREST).unwrap();
+    assert_eq!(texels::<u32>(&device, &target, 0), Vec::from_iter((43..80).chain(3..40)));
+}
+
+#[test]
 fn a_resolve_averages_the_samples() {
     let device = device();
     let source = image::<u8>(&device, ImageInfo { samples: 4, ..info(F::R32_SFLOAT, 1, 1) }, &[]);

@@ -150,10 +150,12 @@ fn each_quad_finds_its_own_level() {
 fn anisotropy_keeps_the_level_of_the_shorter_side() {
     let length = |lane: usize| 2.0 + lane as f32 * 2.0;
     let operands = [(GradX(0), floats(|lane| length(lane) / 16.0)), (GradY(1), floats(|_| 2.0 / 16.0))];
-    let sampler = SamplerInfo { max_anisotropy: Some(4.0), ..sampler(Filter::LINEAR, Mode::REPEAT) };
-    assert_near(numbered_levels().red(sampler, Dimension::D2, &operands), 0.004, |lane| {
-        (length(lane) / 4.0).max(2.0).log2()
-    });
+    for filter in [Filter::LINEAR, Filter::NEAREST] {
+        let sampler = SamplerInfo { max_anisotropy: Some(4.0), ..sampler(filter, Mode::REPEAT) };
+        assert_near(numbered_levels().red(sampler, Dimension::D2, &operands), 0.004, |lane| {
+            (length(lane) / 4.0).max(2.0).log2()
+        });
+    }
 }
 
 #[test]

@@ -10,8 +10,12 @@ use std::sync::{Arc, LazyLock};
 use ash::vk;
 use libloading::Library;
 use x11rb::connection::{Connection as _, RequestConnection};
+use x11rb::cookie::Cookie;
+use x11rb::errors::{ConnectionError, ReplyError};
+use x11rb::protocol::ErrorKind;
 use x11rb::protocol::shm::{self, ConnectionExt as _, SegWrapper};
 use x11rb::protocol::xproto::{self, ConnectionExt as _, CreateGCAux, GcontextWrapper, ImageFormat, VisualClass};
+use x11rb::x11_utils::TryParse;
 use x11rb::xcb_ffi::{XCBConnection, load_libxcb};
 
 use super::presenter::{Frame, Screen};
@@ -22,6 +26,21 @@ const PUT_IMAGE_HEADER: usize = 28;
 
 fn lost(cause: impl std::fmt::Display) -> Error {
     Error::logged(vk::Result::ERROR_SURFACE_LOST_KHR, format_args!("X11: {cause}"))
+}
+
+/// Waits for the answer to a request.
+fn reply<R: TryParse>(request: std::result::Result<Cookie<Arc<XCBConnection>, R>, ConnectionError>) -> Result<R> {
+    request.map_err(ReplyError::from).and_then(Cookie::reply).map_err(|error| match error {
+        ReplyError::X11Error(error) if matches!(error.error_kind, ErrorKind::Drawable | ErrorKind::Window) => {
+            lost(format_args!("the window {:#x} is gone", error.bad_value))
+        }
+        ReplyError::X11Error(_) => lost(error),
+        ReplyError::ConnectionError(error) => broken(error),
+    })
+}
+
+fn broken(cause: ConnectionError) -> Error {
+    lost(format_args!("the connection is broken: {cause}"))
 }
 
 #[derive(Clone)]
@@ -70,7 +89,7 @@ impl Connection {
         {
             return Ok(false);
         }
-        let version = self.0.shm_query_version().map_err(lost)?.reply().map_err(lost)?;
+        let version = reply(self.0.shm_query_version())?;
         Ok((version.major_version, version.minor_version) >= (1, 2))
     }
 }
@@ -83,7 +102,7 @@ pub struct Window {
 
 impl Window {
     fn geometry(&self) -> Result<xproto::GetGeometryReply> {
-        self.connection.0.get_geometry(self.id).map_err(lost)?.reply().map_err(lost)
+        reply(self.connection.0.get_geometry(self.id))
     }
 
     pub fn extent(&self) -> Result<vk::Extent2D> {
@@ -95,7 +114,7 @@ impl Window {
     }
 
     pub fn is_supported(&self) -> Result<bool> {
-        let attributes = self.connection.0.get_window_attributes(self.id).map_err(lost)?.reply().map_err(lost)?;
+        let attributes = reply(self.connection.0.get_window_attributes(self.id))?;
         Ok(self.connection.supports(attributes.visual))
     }
 }
@@ -128,7 +147,7 @@ impl WindowScreen {
         Ok(Self { window, depth, context, segments })
     }
 
-    fn put(&self, index: usize, frame: &Frame) -> std::result::Result<(), x11rb::errors::ConnectionError> {
+    fn put(&self, index: usize, frame: &Frame) -> std::result::Result<(), ConnectionError> {
         let (connection, window, context) = (&self.window.connection.0, self.window.id, self.context.gcontext());
         let (width, height) = (frame.extent.width as u16, frame.extent.height as u16);
         let format = ImageFormat::Z_PIXMAP;
@@ -164,7 +183,7 @@ impl WindowScreen {
 
 impl Screen for WindowScreen {
     fn show(&self, index: usize, frame: &Frame) -> Result<vk::Extent2D> {
-        self.put(index, frame).map_err(lost)?;
+        self.put(index, frame).map_err(broken)?;
         // The reply also means that the server has finished reading the pixels.
         self.window.extent()
     }

@@ -148,12 +148,12 @@ impl Allocator<'_> {
     }
 }
 
-/// The allocator and output of a call that creates an object.
-pub struct New<'a, T: Object>(Allocator<'a>, &'a mut std::mem::MaybeUninit<T::Handle>);
+/// The allocator and output of a call that creates an object. If the call fails, the handle is null.
+pub struct New<'a, T: Object>(Allocator<'a>, &'a mut T::Handle);
 
 impl<T: Object> New<'_, T> {
     pub fn create(self, object: T) -> Result {
-        self.1.write(self.0.create(object)?);
+        *self.1 = self.0.create(object)?;
         Ok(())
     }
 }
@@ -198,7 +198,10 @@ parameter! {
     ['a] Allocator<'a> = |callbacks: *const vk::AllocationCallbacks<'a>| Allocator(unsafe { callbacks.as_ref() });
     ['a, T: Object] New<'a, T> = |callbacks: *const vk::AllocationCallbacks<'a>, place: *mut T::Handle| {
         // SAFETY: the application vouches for both pointers.
-        unsafe { New(Allocator(callbacks.as_ref()), &mut *place.cast()) }
+        unsafe {
+            place.write(T::Handle::from_raw(0));
+            New(Allocator(callbacks.as_ref()), &mut *place)
+        }
     };
     [T: Object] Owned<T> = |handle: T::Handle, callbacks: *const vk::AllocationCallbacks<'static>| {
         // SAFETY: the application gives the handle up, with an allocator like the one that made it.

@@ -24,10 +24,23 @@ pub fn gather<S: Simd>(simd: S, lane: impl Fn(usize) -> [f32; 4]) -> [f32x16<S>;
 
 /// The reverse of [`gather`].
 #[inline(always)]
-pub fn scatter<S: Simd>([x, y, z, w]: [f32x16<S>; 4], rows: &mut Quads) {
+pub fn scatter<S: Simd>(components: [f32x16<S>; 4], rows: &mut Quads) {
+    let [a, b, c, d] = interleave(components);
+    *rows = bytemuck::cast([a.to_array(), b.to_array(), c.to_array(), d.to_array()]);
+}
+
+/// The first lane of each vector, then the second of each, and so on.
+#[inline(always)]
+pub fn interleave<S: Simd, V: SimdBase<S>>([x, y, z, w]: [V; 4]) -> [V; 4] {
     let (even, odd) = (x.interleave(z), y.interleave(w));
     let (low, high) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
-    *rows = bytemuck::cast([low.0.to_array(), low.1.to_array(), high.0.to_array(), high.1.to_array()]);
+    [low.0, low.1, high.0, high.1]
+}
+
+#[inline(always)]
+pub fn prefetch<T>(address: *const T) {
+    // SAFETY: a prefetch accesses nothing, and every x86-64 CPU has the instruction.
+    unsafe { std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast()) };
 }
 
 /// `a * b - c * d`, which is exact for sub-pixel coordinates.

@@ -125,7 +125,7 @@ impl Bins {
 
     /// Calls `visit` on runs of the entries of one tile, in the order in which they were drawn.
     #[inline]
-    pub fn visit(&self, number: u32, layer: u32, [x, y]: [i32; 2], mut visit: impl FnMut(&[Entry])) {
+    pub fn visit<'a>(&'a self, number: u32, layer: u32, [x, y]: [i32; 2], mut visit: impl FnMut(&'a [Entry])) {
         let mut listed = match self.starts.get(number.wrapping_sub(self.first_tile) as usize..) {
             Some(&[start, end, ..]) => &self.entries[start as usize..end as usize],
             _ => &[],
@@ -136,7 +136,7 @@ impl Bins {
             let earlier;
             (earlier, listed) = listed.split_at(listed.partition_point(|entry| entry.order() <= large.entry.order()));
             visit(earlier);
-            visit(&[large.entry]);
+            visit(std::slice::from_ref(&large.entry));
         }
         visit(listed);
     }

@@ -71,7 +71,7 @@ impl Stage<'_> {
             (_, mode) => {
                 let edges = || (0..slots.len()).map(|at| [slots[at], slots[(at + 1) % slots.len()]]);
                 let swept = |edge: [u32; 2]| {
-                    let [from, to] = edge.map(|slot| self.vertices.position(self.base, slot).map(f64::from));
+                    let [from, to] = edge.map(|slot| self.vertices.positions(self.base)[slot as usize].map(f64::from));
                     from[0] * to[1] - to[0] * from[1]
                 };
                 let is_front = (edges().map(swept).sum::<f64>() > 0.0) == self.state.is_positive_front;

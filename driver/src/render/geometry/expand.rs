@@ -6,11 +6,12 @@ use super::Tag;
 use super::clip::Stage;
 use super::state::SUBPIXELS;
 use crate::POINT_SIZE_RANGE;
+use crate::render::vector::LANES;
 use crate::shader::Varying;
 
 impl Stage<'_> {
     pub fn point(&mut self, tag: Tag, provoking: u32, slot: u32) {
-        let shaded = if slot as usize / crate::render::vector::LANES < self.clip.len() { slot } else { provoking };
+        let shaded = if slot as usize / LANES < self.clip.len() { slot } else { provoking };
         let size = self.read(shaded, |group| &group.point_size).clamp(POINT_SIZE_RANGE[0], POINT_SIZE_RANGE[1]);
         let corners = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]];
         let slots =
@@ -19,7 +20,7 @@ impl Stage<'_> {
     }
 
     pub fn line(&mut self, tag: Tag, provoking: u32, ends: [u32; 2]) {
-        let [from, to] = ends.map(|slot| self.vertices.position(self.base, slot));
+        let [from, to] = ends.map(|slot| self.vertices.positions(self.base)[slot as usize]);
         let (dx, dy) = (to[0] - from[0], to[1] - from[1]);
         if dx != 0.0 || dy != 0.0 {
             let scale = self.state.line_width / 2.0 / (dx * dx + dy * dy).sqrt();
@@ -37,7 +38,7 @@ impl Stage<'_> {
     /// A copy of a vertex, moved by some pixels.
     fn displaced(&mut self, provoking: u32, source: u32, pixels: [f32; 2], point_coord: [f32; 2]) -> u32 {
         let (vertices, base) = (&mut *self.vertices, self.base);
-        let mut position = vertices.position(base, source);
+        let mut position = vertices.positions(base)[source as usize];
         for axis in 0..2 {
             position[axis] += (pixels[axis] * SUBPIXELS).round_ties_even();
         }

@@ -143,7 +143,7 @@ impl Chunk {
             } else {
                 (assembler.corners.as_chunks().0, None)
             };
-            let positions = self.vertices.positions_mut(base).as_flattened();
+            let positions = self.vertices.positions(base);
             dispatch!(level, simd => cull::cull_and_bin(simd, state, positions, corners, tags, staging));
         }
         BatchGeometry { base, first_id: primitives.first_id, primitives_per_instance }

@@ -87,9 +87,8 @@ impl Vertices {
         &mut self.varyings[base.varyings..]
     }
 
-    #[inline(always)]
-    pub fn position(&self, base: VertexBase, slot: u32) -> Position {
-        self.positions.as_flattened()[base.positions * LANES + slot as usize]
+    pub fn positions(&self, base: VertexBase) -> &[Position] {
+        self.positions[base.positions..].as_flattened()
     }
 
     /// The words from `4 * group` on of one vertex.
@@ -99,9 +98,9 @@ impl Vertices {
 
     /// Where a vertex's first four words are. The next four are a [`VaryingGroup`] further on.
     #[inline(always)]
-    pub fn varyings_address(&self, base: VertexBase, slot: u32) -> u64 {
+    pub fn varyings_of(&self, base: VertexBase, slot: u32) -> *const [f32; 4] {
         let first = self.varyings.as_ptr().wrapping_add(base.first_group(slot)).cast::<[f32; 4]>();
-        first.wrapping_add(slot as usize % LANES) as u64
+        first.wrapping_add(slot as usize % LANES)
     }
 }
 

@@ -13,7 +13,7 @@ use super::pixels::{Layout, Pixels};
 use super::shade;
 use crate::render::AttachmentSlot;
 use crate::render::target::{Planes, Target};
-use crate::render::tile::{Plane, Quad, Triangle};
+use crate::render::tile::{Plane, QuadList, Triangles};
 use crate::{AttachmentBlend, Bindings, Device, GraphicsState, ResourceKey, Resources, Result, Shader};
 
 /// Whole blocks that a program shades before it gets a second kernel for them: about as long as compiling takes.
@@ -60,9 +60,9 @@ pub struct Uniforms {
 pub struct FragmentCall {
     pub uniforms: *const Uniforms,
     pub planes: *mut Plane,
-    pub triangles: *const Triangle,
+    pub triangles: *const Triangles,
     /// No two of them cover one sample.
-    pub quads: *const Quad,
+    pub quads: *const QuadList,
     /// A multiple of four, and not zero.
     pub count: u32,
     pub layer: u32,
@@ -171,7 +171,7 @@ fn build(b: &Builder, shader: Option<&Shader>, key: &FragmentKey, layout: Layout
     let bindings = uniforms.load(Type::I64, offset_of!(Uniforms, bindings));
     let resources = shader.map(|shader| Resources::new(b, bindings, &shader.resources, &key.resources));
     let first = call.load(Type::I64, offset_of!(FragmentCall, quads));
-    let end = first + (call.load(Type::I32, offset_of!(FragmentCall, count)) * size_of::<Quad>()).resize(Type::I64);
+    let end = first + (call.load(Type::I32, offset_of!(FragmentCall, count)) * size_of::<u32>()).resize(Type::I64);
     let (next, passed) = (b.var(first), b.var(first.like(0)));
 
     b.repeat(|done| {
@@ -180,7 +180,7 @@ fn build(b: &Builder, shader: Option<&Shader>, key: &FragmentKey, layout: Layout
         b.repeat(|next_triangle| {
             let pixels = Pixels::new(call, uniforms, layout, next.get(), &triangles);
             shade::build(&pixels, shader.zip(resources.as_ref()), key, passed);
-            next.set(next.get() + 4 * size_of::<Quad>());
+            next.set(next.get() + size_of::<[u32; 4]>());
             b.exit_if(next.get().equals(end), done);
             match layout {
                 Layout::Block => b.exit_if(layout.triangles(call, next.get())[0].differs(triangles[0]), next_triangle),

@@ -8,7 +8,7 @@ use super::fragment::Uniforms;
 use super::pixels::Pixels;
 use crate::render::geometry::vertices::VaryingGroup;
 use crate::render::samples;
-use crate::render::tile::Triangle;
+use crate::render::tile::Triangles;
 use crate::shader::Varying;
 
 /// An offset from each pixel's upper left corner.
@@ -80,20 +80,20 @@ impl<'b> Pixels<'b> {
     }
 
     pub fn is_front_facing(&self) -> Val<'b> {
-        self.field(offset_of!(Triangle, inverse_w)).get(3).to_bits().differs(0)
+        self.field(offset_of!(Triangles, inverse_w)).get(3).to_bits().differs(0)
     }
 
     pub fn primitive_id(&self) -> Val<'b> {
-        self.field(offset_of!(Triangle, depth)).get(3).to_bits()
+        self.field(offset_of!(Triangles, depth)).get(3).to_bits()
     }
 
     pub fn inverse_w(&self, at: Offset<'b>) -> Val<'b> {
-        self.plane(offset_of!(Triangle, inverse_w), at)
+        self.plane(offset_of!(Triangles, inverse_w), at)
     }
 
     /// Unfused and in this order, to give the bits of the rasteriser's own depth test.
     pub fn depth(&self, at: Offset<'b>) -> Val<'b> {
-        let (plane, [x, y]) = (self.field(offset_of!(Triangle, depth)), self.place(at));
+        let (plane, [x, y]) = (self.field(offset_of!(Triangles, depth)), self.place(at));
         self.clamp_depth(plane.get(0) + plane.get(2) * y + plane.get(1) * x)
     }
 
@@ -106,7 +106,10 @@ impl<'b> Pixels<'b> {
     pub fn varying(&self, index: usize, kind: Varying, at: Offset<'b>) -> Val<'b> {
         let vertex = |corner: usize| {
             let address = |&triangle: &Val<'b>| {
-                Buffer::fixed(triangle).load(Type::I64, offset_of!(Triangle, varyings) + corner * 8)
+                Buffer::fixed(triangle).load(
+                    Type::I64,
+                    offset_of!(Triangles, varyings) + corner / 2 * Triangles::ARRAY_SIZE + corner % 2 * 8,
+                )
             };
             Four::load(&self.triangles.iter().map(address).collect::<Vals>(), index / 4 * size_of::<VaryingGroup>())
         };
@@ -115,7 +118,7 @@ impl<'b> Pixels<'b> {
             return first.get(index % 4);
         }
         [1, 2].into_iter().fold(first.get(index % 4), |sum, corner| {
-            let offset = offset_of!(Triangle, weights) + (corner - 1) * size_of::<[f32; 4]>();
+            let offset = offset_of!(Triangles, weights) + (corner - 1) * Triangles::ARRAY_SIZE;
             let w = if kind == Varying::Linear { self.field(offset).get(3) } else { 1.0 / self.inverse_w(at) };
             (self.plane(offset, at) * w).mul_add(vertex(corner).minus(&first).get(index % 4), sum)
         })

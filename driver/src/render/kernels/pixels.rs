@@ -6,7 +6,7 @@ use scoria_translate::{Access, Buffer, Builder, Type, Val, Vals};
 
 use super::fragment::FragmentCall;
 use crate::render::target::Planes;
-use crate::render::tile::{Plane, Quad, Triangle};
+use crate::render::tile::{Plane, QuadList, Triangles};
 
 /// Bytes of a quad in a plane.
 const QUAD_SIZE: u32 = 16;
@@ -20,17 +20,19 @@ pub enum Layout {
 }
 
 impl Layout {
-    /// One field of each quad that has to be looked at.
-    fn fields<'b>(self, quads: Val<'b>, offset: usize) -> impl Iterator<Item = Val<'b>> {
+    /// The low or high half of the place of each quad that has to be looked at.
+    fn halves<'b>(self, quads: Val<'b>, half: usize) -> impl Iterator<Item = Val<'b>> {
         let distinct = if self == Self::Quads { 4 } else { 1 };
         let quads = Buffer::unbounded(quads, Access::ReadOnly);
-        (0..distinct).map(move |quad| quads.load(Type::I16, quad * size_of::<Quad>() + offset).resize(Type::I64))
+        (0..distinct).map(move |quad| {
+            quads.load(Type::I16, offset_of!(QuadList, places) + 4 * quad + 2 * half).resize(Type::I64)
+        })
     }
 
     /// The addresses of the triangles of the vector at `quads`.
     pub fn triangles<'b>(self, call: Buffer<'b>, quads: Val<'b>) -> Vals<'b> {
         let all = call.load(Type::I64, offset_of!(FragmentCall, triangles));
-        self.fields(quads, offset_of!(Quad, triangle)).map(|index| all + index * size_of::<Triangle>()).collect()
+        self.halves(quads, 1).map(|index| all + index * Triangles::STRIDE).collect()
     }
 }
 
@@ -50,10 +52,10 @@ pub struct Pixels<'b> {
 impl<'b> Pixels<'b> {
     pub fn new(call: Buffer<'b>, uniforms: Buffer<'b>, layout: Layout, quads: Val<'b>, triangles: &Vals<'b>) -> Self {
         let (b, lane) = (quads.b, quads.b.lane());
-        let own_word = |offset: usize| Buffer::fixed(quads).load(Type::I32, (lane >> 2) * size_of::<Quad>() + offset);
-        let places: Vals = layout.fields(quads, offset_of!(Quad, place)).collect();
+        let own_word = |offset: usize| Buffer::fixed(quads).load(Type::I32, (lane >> 2) * 4 + offset);
+        let places: Vals = layout.halves(quads, 0).collect();
         let (block, quad) = match layout {
-            Layout::Quads => (own_word(offset_of!(Quad, place)) >> 2, own_word(offset_of!(Quad, place))),
+            Layout::Quads => (own_word(offset_of!(QuadList, places)) >> 2, own_word(offset_of!(QuadList, places))),
             Layout::Block => (places[0].resize(Type::I32) >> 2, lane >> 2),
         };
         let within = [(quad & 1) * 2 + (lane & 1), (quad & 2) + ((lane >> 1) & 1)];
@@ -66,7 +68,7 @@ impl<'b> Pixels<'b> {
             uniforms,
             triangles: triangles.clone(),
             corner,
-            coverage: own_word(offset_of!(Quad, coverage)),
+            coverage: own_word(offset_of!(QuadList, coverage)),
             rows,
         }
     }

@@ -7,8 +7,9 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16};
 
 use super::buffer::Block;
-use super::coverage::PATTERN;
+use super::coverage::pattern;
 use crate::DepthBias;
+use crate::render::samples::SIXTEENTHS;
 
 /// Pixels across a cell: a tile has sixteen cells.
 pub const CELL_SIZE: i32 = 16;
@@ -24,13 +25,9 @@ pub struct EarlyDepth {
 }
 
 /// Whether a comparison passes for a new depth that is less, equal and greater: its number is its truth table.
+#[inline(always)]
 fn outcomes(compare: CompareOp) -> [bool; 3] {
     [1, 2, 4].map(|bit| compare.as_raw() & bit != 0)
-}
-
-#[inline(always)]
-fn pattern<S: Simd>(simd: S, axis: usize) -> f32x16<S> {
-    i32x16::load_array(simd, PATTERN[axis]).to_float()
 }
 
 impl EarlyDepth {
@@ -44,27 +41,36 @@ impl EarlyDepth {
         }
     }
 
-    /// Tests the `covered` pixels of a block whose first sample is at `first`, and gives those that pass.
+    /// Tests one sample of the `covered` ones among some pixels, and gives those that pass.
     #[inline(always)]
-    pub fn test<S: Simd>(&self, simd: S, plane: [f32; 4], first: [f32; 2], stored: &mut Block, covered: u16) -> u16 {
-        let stored: &mut [f32; 16] = bytemuck::cast_mut(&mut stored.0);
-        let (new, old) = (
-            self.evaluate(plane, pattern(simd, 0) + first[0], pattern(simd, 1) + first[1]),
-            f32x16::load_array_ref(simd, stored),
-        );
-        let passes = match self.compare {
-            CompareOp::LESS => new.simd_lt(old),
-            CompareOp::LESS_OR_EQUAL => !new.simd_gt(old),
-            CompareOp::GREATER => new.simd_gt(old),
-            CompareOp::GREATER_OR_EQUAL => !new.simd_lt(old),
-            CompareOp::EQUAL => new.simd_eq(old),
-            CompareOp::NOT_EQUAL => !new.simd_eq(old),
-            compare => mask32x16::splat(simd, compare == CompareOp::ALWAYS),
-        } & mask32x16::from_bitmask(simd, covered.into());
+    pub fn test<S: Simd>(
+        &self,
+        plane: [f32; 4],
+        [x, y]: [i32x16<S>; 2],
+        sample: [u8; 2],
+        stored: &mut Block,
+        covered: mask32x16<S>,
+    ) -> mask32x16<S> {
+        let (simd, stored): (S, &mut [f32; 16]) = (x.simd, bytemuck::cast_mut(&mut stored.0));
+        let [right, down] = sample.map(|sixteenths| f32::from(sixteenths) / SIXTEENTHS);
+        let new = self.evaluate(plane, x.to_float::<f32x16<S>>() + right, y.to_float::<f32x16<S>>() + down);
+        let old = f32x16::load_array_ref(simd, stored);
+        let passes = covered
+            & match self.compare {
+                CompareOp::LESS => new.simd_lt(old),
+                CompareOp::LESS_OR_EQUAL => !new.simd_gt(old),
+                compare => {
+                    let [if_less, if_equal, if_greater] = outcomes(compare);
+                    let (is_less, is_greater) = (new.simd_lt(old), new.simd_gt(old));
+                    (is_less & mask32x16::splat(simd, if_less))
+                        | (is_greater & mask32x16::splat(simd, if_greater))
+                        | (!(is_less | is_greater) & mask32x16::splat(simd, if_equal))
+                }
+            };
         if self.writes {
             passes.select(new, old).store_array(stored);
         }
-        passes.to_bitmask() as u16
+        passes
     }
 }
 
@@ -99,14 +105,15 @@ impl<S: Simd> Hierarchy<S> {
 
     /// The cells in which a triangle may pass. It is about to be drawn over every sample of the `whole` cells.
     #[inline(always)]
-    pub fn visible_cells(&mut self, test: &EarlyDepth, plane: [f32; 4], whole: u16) -> u16 {
+    pub fn visible_cells(&mut self, test: &EarlyDepth, plane: [f32; 4], whole: mask32x16<S>) -> mask32x16<S> {
         let (simd, size) = (self.lowest.simd, CELL_SIZE as f32);
-        let (x, y) = (pattern(simd, 0) * size, pattern(simd, 1) * size);
+        let [x, y] = pattern(simd);
+        let (x, y): (f32x16<S>, f32x16<S>) = ((x * CELL_SIZE).to_float(), (y * CELL_SIZE).to_float());
         let [uphill_x, uphill_y] = [plane[1], plane[2]].map(|slope| if slope > 0.0 { size } else { 0.0 });
         let nearest = test.evaluate(plane, x + (size - uphill_x), y + (size - uphill_y));
         let farthest = test.evaluate(plane, x + uphill_x, y + uphill_y);
-        let is_written = mask32x16::from_bitmask(simd, if test.writes { whole.into() } else { 0 });
-        let hidden = match outcomes(test.compare) {
+        let is_written = whole & mask32x16::splat(simd, test.writes);
+        !match outcomes(test.compare) {
             [true, _, false] => {
                 self.highest = is_written.select(self.highest.min(farthest), self.highest);
                 nearest.simd_gt(self.highest)
@@ -115,15 +122,14 @@ impl<S: Simd> Hierarchy<S> {
                 self.lowest = is_written.select(self.lowest.max(nearest), self.lowest);
                 farthest.simd_lt(self.lowest)
             }
-            _ => return u16::MAX,
-        };
-        !hidden.to_bitmask() as u16
+            _ => mask32x16::splat(simd, false),
+        }
     }
 }
 
-/// What to add to a triangle's depth. The plane's fourth word is its greatest depth.
-pub fn bias(bias: DepthBias, step: Option<f32>, plane: [f32; 4]) -> f32 {
-    let float_step = || f32::from_bits(plane[3].to_bits() & f32::INFINITY.to_bits()) * f32::EPSILON;
+/// What to add to a triangle's depth.
+pub fn bias(bias: DepthBias, step: Option<f32>, plane: [f32; 4], greatest_depth: f32) -> f32 {
+    let float_step = || f32::from_bits(greatest_depth.to_bits() & f32::INFINITY.to_bits()) * f32::EPSILON;
     let offset = plane[1].abs().max(plane[2].abs()) * bias.slope + step.unwrap_or_else(float_step) * bias.constant;
     match bias.clamp {
         limit if limit > 0.0 => offset.min(limit),

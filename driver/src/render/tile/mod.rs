@@ -8,30 +8,35 @@ mod depth;
 mod raster;
 mod setup;
 mod shading;
+mod source;
 mod state;
 
 pub use buffer::{BLOCKS, Block, Plane};
 use fearless_simd::dispatch;
-pub use setup::Triangle;
-pub use shading::Quad;
+pub use setup::Triangles;
+pub use shading::QuadList;
 pub use state::TileState;
 
 use self::buffer::Buffer;
-use self::raster::Rasterizer;
+use self::raster::{Candidates, Rasterizer};
 use self::shading::Queues;
+use self::source::Source;
 use super::Part;
 use super::batch::Work;
 use super::geometry::Chunk;
-use super::geometry::bins::Entry;
 use super::target::{Rect, TILE_SIZE};
 
 /// Memory that a thread reuses from tile to tile.
-#[derive(Default)]
 pub struct Scratch {
     buffer: Buffer,
-    queues: Queues,
-    /// Each with the index of its chunk.
-    entries: Vec<(u32, Entry)>,
+    queues: Box<Queues>,
+    candidates: Box<Candidates>,
+}
+
+impl Default for Scratch {
+    fn default() -> Self {
+        Self { buffer: Buffer::default(), queues: bytemuck::zeroed_box(), candidates: bytemuck::zeroed_box() }
+    }
 }
 
 /// The tiles of one flush.
@@ -96,13 +101,10 @@ impl<'a> Tiles<'a> {
         let tile =
             [self.grid.start[0] + (index % columns) as i32, self.grid.start[1] + (index / columns % rows) as i32];
         let site = Site { layer: target.layers[index / (columns * rows)], origin: tile.map(|tile| tile * TILE_SIZE) };
-        let Scratch { buffer, queues, entries } = scratch;
-        entries.clear();
-        let number = target.tile_number(site.layer, tile);
-        for (index, chunk) in (0..).zip(self.chunks) {
-            chunk.bins.visit(number, site.layer, tile, |run| entries.extend(run.iter().map(|&entry| (index, entry))));
-        }
-        if entries.is_empty() && !self.touches_all {
+        let Scratch { buffer, queues, candidates } = scratch;
+        let source = Source::new(self.part, self.chunks, site, tile);
+        let has_work = !source.is_empty();
+        if !has_work && !self.touches_all {
             return;
         }
 
@@ -112,18 +114,18 @@ impl<'a> Tiles<'a> {
             let is_resolved = self.is_last && attachment.source.resolve.is_some();
             match attachment.source.clear {
                 Some(words) => buffer.fill(attachment.planes, words, Rect::sized(TILE_SIZE, TILE_SIZE)),
-                None if is_resolved || (is_used && !entries.is_empty()) => buffer.load(attachment),
+                None if is_resolved || (is_used && has_work) => buffer.load(attachment),
                 None => {}
             }
         }
         if self.samples == 1 {
-            dispatch!(level, simd => Rasterizer::<_, 1>::new(simd, self.part, site, buffer, queues).run(self.chunks, entries));
+            dispatch!(level, simd => Rasterizer::<_, 1>::new(simd, self.part, site, buffer, queues).run(source, candidates));
         } else {
-            dispatch!(level, simd => Rasterizer::<_, 4>::new(simd, self.part, site, buffer, queues).run(self.chunks, entries));
+            dispatch!(level, simd => Rasterizer::<_, 4>::new(simd, self.part, site, buffer, queues).run(source, candidates));
         }
         for (attachment, &(is_written, _)) in target.attachments.iter().zip(&self.usage) {
             let source = &attachment.source;
-            if (source.clear.is_some() || (is_written && !entries.is_empty())) && (source.store || !self.is_last) {
+            if (source.clear.is_some() || (is_written && has_work)) && (source.store || !self.is_last) {
                 buffer.store(attachment, &source.view);
             }
             if let Some((view, _)) = source.resolve.as_ref().filter(|_| self.is_last) {

@@ -1,20 +1,26 @@
-//! Walks a tile's triangles in order, from their bounds down to the blocks that get shaded.
+//! Walks a tile's triangles in order, from their bounds down to the samples that pass the early depth test.
+//!
+//! Small triangles would mispredict a branch each, so the work is in two flat loops: one lists the blocks that
+//! triangles may touch, and the other tests those blocks.
 
 use fearless_simd::prelude::*;
+use fearless_simd::{i32x16, mask32x16};
 
 use super::Site;
-use super::buffer::{BLOCKS_ACROSS, Buffer};
-use super::coverage::{Coverage, PATTERN, Scissor, lanes_between};
+use super::buffer::{BLOCKS, BLOCKS_ACROSS, Buffer};
+use super::coverage::{PATTERN, Scissor, pattern};
 use super::depth::{self, CELL_SIZE, Hierarchy};
-use super::setup::{Setup, Triangle};
+use super::setup::{MAX_GROUPS, Setup};
 use super::shading::{Queues, Shading};
+use super::source::{Group, Source};
 use crate::render::batch::{Clear, Work};
-use crate::render::geometry::Chunk;
-use crate::render::geometry::bins::Entry;
 use crate::render::prepared::Prepared;
 use crate::render::target::Rect;
-use crate::render::vector::{LANES, gather, set_bits};
+use crate::render::vector::{LANES, set_bits};
 use crate::render::{AttachmentSlot, Part, samples};
+
+/// Room for every block of a group's triangles, and for a last vector.
+pub type Candidates = [i32; (BLOCKS + 1) * LANES];
 
 pub struct Rasterizer<'a, S: Simd, const SAMPLES: usize> {
     simd: S,
@@ -23,18 +29,9 @@ pub struct Rasterizer<'a, S: Simd, const SAMPLES: usize> {
     shading: Shading<'a, SAMPLES>,
     hierarchy: Hierarchy<S>,
     scissor: Scissor,
-    /// The index of the draw that the scissor and the hierarchy are set for.
-    draw: Option<usize>,
-}
-
-/// The triangle being rasterised.
-struct Current<'a, S: Simd, const SAMPLES: usize> {
-    draw: &'a Prepared,
-    coverage: Coverage<S, SAMPLES>,
-    depth: [f32; 4],
-    /// The blocks that its bounds and the scissor leave.
-    blocks: Rect,
-    is_visible: bool,
+    setup: Setup,
+    /// Where the group is among the kept triangles.
+    group_index: usize,
 }
 
 impl<'a, S: Simd, const SAMPLES: usize> Rasterizer<'a, S, SAMPLES> {
@@ -42,45 +39,50 @@ impl<'a, S: Simd, const SAMPLES: usize> Rasterizer<'a, S, SAMPLES> {
     pub fn new(simd: S, part: Part<'a>, site: Site, buffer: &'a mut Buffer, queues: &'a mut Queues) -> Self {
         let cleared =
             part.target.find(AttachmentSlot::Depth).and_then(|depth| part.target.attachments[depth].source.clear);
-        let hierarchy = Hierarchy::new(simd, cleared.map(|words| words[0]));
+        let (hierarchy, shading) =
+            (Hierarchy::new(simd, cleared.map(|words| words[0])), Shading::new(part, site, buffer, queues));
         Self {
             simd,
             part,
             site,
-            shading: Shading::new(part, site, buffer, queues),
+            shading,
             hierarchy,
             scissor: Scissor::default(),
-            draw: None,
+            setup: Setup::default(),
+            group_index: 0,
         }
     }
 
     #[inline(always)]
-    pub fn run(mut self, chunks: &[&Chunk], entries: &[(u32, Entry)]) {
-        let interpolates = self.part.draws.iter().any(|draw| draw.fragment.is_some());
-        let mut setup = Setup::default();
-        for group in entries.chunks(LANES) {
-            let mut positions = [[[0.0; 4]; LANES]; 3];
-            for (lane, &(chunk, entry)) in group.iter().enumerate() {
-                let chunk = chunks[chunk as usize];
-                for (corner, slot) in positions.iter_mut().zip(entry.corners) {
-                    corner[lane % LANES] = chunk.vertices.position(chunk.batches[usize::from(entry.batch)].base, slot);
-                }
+    pub fn run(mut self, mut source: Source<'a>, candidates: &mut Candidates) {
+        // One group's vertices are on their way while the other is drawn.
+        let (mut group, mut next) = (&mut Group::default(), &mut Group::default());
+        source.fill(group);
+        while !group.runs.is_empty() {
+            source.fill(next);
+            if self.group_index == MAX_GROUPS {
+                self.shading.finish();
+                self.group_index = 0;
             }
-            let [a, b, c] = &positions;
-            let corners = [
-                gather(self.simd, |lane| a[lane]),
-                gather(self.simd, |lane| b[lane]),
-                gather(self.simd, |lane| c[lane]),
-            ];
-            setup.compute(corners, self.site.origin, samples::margin(SAMPLES), interpolates);
-
-            for (lane, &(chunk, entry)) in group.iter().enumerate() {
-                let chunk = chunks[chunk as usize];
-                match &self.part.batches[chunk.first_batch + usize::from(entry.batch)].work {
-                    Work::Draw(draw, _) => self.triangle(*draw, &setup, lane % LANES, chunk, entry),
+            let triangles = &mut self.shading.queues.triangles;
+            self.setup.compute(
+                self.simd,
+                group,
+                self.site.origin,
+                samples::margin(SAMPLES),
+                triangles,
+                self.group_index,
+            );
+            let mut start = 0;
+            for &(work, end) in &group.runs {
+                match work {
+                    Work::Draw(draw, _) => self.draw(*draw, start..end, candidates),
                     Work::Clear(clear) => self.clear(clear),
                 }
+                start = end;
             }
+            self.group_index += 1;
+            std::mem::swap(&mut group, &mut next);
         }
         self.shading.finish();
     }
@@ -93,106 +95,119 @@ impl<'a, S: Simd, const SAMPLES: usize> Rasterizer<'a, S, SAMPLES> {
         if attachment.slot == AttachmentSlot::Depth {
             self.hierarchy = Hierarchy::new(self.simd, None);
         }
-        self.draw = None;
     }
 
     #[inline(always)]
-    fn triangle(&mut self, draw_index: usize, setup: &Setup, lane: usize, chunk: &Chunk, entry: Entry) {
-        let draw = &self.part.draws[draw_index];
-        if self.draw.replace(draw_index) != Some(draw_index) {
-            self.shading.start_draw(draw_index);
-            self.scissor.set(draw.geometry.scissor.in_tile(self.site.origin));
-            if let Some(compare) = draw.tile.depth_write {
-                self.hierarchy.allow_writes(compare);
-            }
+    fn draw(&mut self, index: usize, lanes: std::ops::Range<usize>, candidates: &mut Candidates) {
+        let draw = &self.part.draws[index];
+        self.shading.start_draw(index);
+        self.scissor.set(draw.geometry.scissor.in_tile(self.site.origin));
+        if let Some(compare) = draw.tile.depth_write {
+            self.hierarchy.allow_writes(compare);
         }
-        let bounds =
-            Rect { start: [setup.start[0][lane], setup.start[1][lane]], end: [setup.end[0][lane], setup.end[1][lane]] };
-        let Rect { start: [left, top], end: [right, bottom] } = bounds.intersect(self.scissor.rect);
-        let blocks = Rect { start: [left >> 2, top >> 2], end: [(right + 3) >> 2, (bottom + 3) >> 2] };
-        let mut depth = setup.depth[lane];
         if let Some((bias, step)) = draw.tile.depth_bias {
-            depth[0] += depth::bias(bias, step, depth);
-        }
-        if draw.fragment.is_some() {
-            let batch = &chunk.batches[usize::from(entry.batch)];
-            let tagged = |[value, dx, dy, _]: [f32; 4], tag: u32| [value, dx, dy, f32::from_bits(tag)];
-            self.shading.start_triangle(Triangle {
-                inverse_w: tagged(setup.inverse_w[lane], entry.is_front().into()),
-                weights: [setup.weights[0][lane], setup.weights[1][lane]],
-                depth: tagged(depth, batch.primitive_id(entry.primitive())),
-                varyings: entry.corners.map(|slot| chunk.vertices.varyings_address(batch.base, slot)),
-                draw: draw_index,
+            let planes = &mut self.shading.queues.triangles.depth[self.group_index];
+            lanes.clone().for_each(|lane| {
+                planes[lane][0] += depth::bias(bias, step, planes[lane], self.setup.greatest_depth[lane])
             });
         }
+        let count = self.list_blocks(draw, lanes, candidates);
+        self.test_blocks(draw, &candidates[..count]);
+    }
 
-        let mut current =
-            Current { draw, coverage: Coverage::new(self.simd, setup, lane), depth, blocks, is_visible: false };
-        let is_small = blocks.end[0] - blocks.start[0] <= 4 && blocks.end[1] - blocks.start[1] <= 4;
-        for cell in set_bits(if is_small { 1 } else { self.cells(&current).into() }) {
-            self.window(
-                &mut current,
-                if is_small { blocks.start } else { [4 * PATTERN[0][cell % LANES], 4 * PATTERN[1][cell % LANES]] },
-            );
+    /// A candidate is a block's index, with its triangle's lane above that.
+    #[inline(always)]
+    fn list_blocks(&mut self, draw: &Prepared, lanes: std::ops::Range<usize>, candidates: &mut Candidates) -> usize {
+        let (simd, [across, down]) = (self.simd, pattern(self.simd));
+        let (mut start, mut end) = ([[0; LANES]; 2], [[0; LANES]; 2]);
+        for axis in 0..2 {
+            start[axis] = (i32x16::load_array_ref(simd, &self.setup.start[axis]).max(self.scissor.rect.start[axis])
+                >> 2)
+                .to_array();
+            end[axis] = ((i32x16::load_array_ref(simd, &self.setup.end[axis]).min(self.scissor.rect.end[axis]) + 3)
+                >> 2)
+                .to_array();
         }
-        if draw.fragment.is_some() && !current.is_visible {
-            self.shading.drop_triangle();
+        let mut count = 0;
+        for lane in lanes {
+            let lane = lane % LANES;
+            let blocks = Rect { start: [start[0][lane], start[1][lane]], end: [end[0][lane], end[1][lane]] };
+            if blocks.end[0] - blocks.start[0] <= 4 && blocks.end[1] - blocks.start[1] <= 4 {
+                let (x, y) = (across + blocks.start[0], down + blocks.start[1]);
+                count += self.list_window(
+                    lane,
+                    [x, y],
+                    x.simd_lt(blocks.end[0]) & y.simd_lt(blocks.end[1]),
+                    &mut candidates[count..],
+                );
+                continue;
+            }
+            for cell in set_bits(self.cells(draw, lane, blocks).to_bitmask()) {
+                let (x, y) = (across + 4 * PATTERN[0][cell % LANES], down + 4 * PATTERN[1][cell % LANES]);
+                count += self.list_window(lane, [x, y], overlap([x, y], 1, blocks), &mut candidates[count..]);
+            }
         }
+        count
+    }
+
+    /// Lists those of sixteen blocks that are `wanted` and that the triangle may touch.
+    #[inline(always)]
+    fn list_window(&self, lane: usize, [x, y]: [i32x16<S>; 2], wanted: mask32x16<S>, candidates: &mut [i32]) -> usize {
+        let touched = self.setup.squares(lane, [x << 2, y << 2], 4).0 & wanted;
+        (y * BLOCKS_ACROSS as i32 + x + (lane * BLOCKS) as i32).compress(touched).store_slice(&mut candidates[..LANES]);
+        touched.to_bitmask().count_ones() as usize
     }
 
     /// The cells in which a large triangle may show.
     #[inline(always)]
-    fn cells(&mut self, current: &Current<S, SAMPLES>) -> u16 {
-        let (_, mut touched, mut whole) = current.coverage.squares([0, 0], CELL_SIZE.ilog2());
-        for axis in 0..2 {
-            let (scissor, blocks) = (self.scissor.rect.span(axis), current.blocks.span(axis));
-            touched &= lanes_between(axis, blocks.start >> 2, (blocks.end + 3) >> 2);
-            whole &= lanes_between(axis, (scissor.start + CELL_SIZE - 1) / CELL_SIZE, scissor.end / CELL_SIZE);
-        }
-        let has_all_samples = current.draw.tile.sample_mask.trailing_ones() as usize >= SAMPLES;
-        match &current.draw.tile.early_depth {
-            Some(test) => {
-                touched & self.hierarchy.visible_cells(test, current.depth, if has_all_samples { whole } else { 0 })
-            }
-            None => touched,
-        }
+    fn cells(&mut self, draw: &Prepared, lane: usize, blocks: Rect) -> mask32x16<S> {
+        let [across, down] = pattern(self.simd);
+        let (x, y) = (across * CELL_SIZE, down * CELL_SIZE);
+        let (touched, whole) = self.setup.squares(lane, [x, y], CELL_SIZE);
+        let touched = touched & overlap([x >> 2, y >> 2], CELL_SIZE / 4, blocks);
+        let Some(test) = &draw.tile.early_depth else { return touched };
+        let Rect { start, end } = self.scissor.rect;
+        let is_unclipped =
+            x.simd_ge(start[0]) & y.simd_ge(start[1]) & x.simd_le(end[0] - CELL_SIZE) & y.simd_le(end[1] - CELL_SIZE);
+        let has_all_samples = mask32x16::splat(self.simd, draw.tile.sample_mask.trailing_ones() as usize >= SAMPLES);
+        let plane = self.shading.queues.triangles.depth[self.group_index][lane];
+        touched & self.hierarchy.visible_cells(test, plane, whole & is_unclipped & has_all_samples)
     }
 
-    /// Rasterises the 4×4 blocks that start at the block `first`.
     #[inline(always)]
-    fn window(&mut self, current: &mut Current<S, SAMPLES>, first: [i32; 2]) {
-        let (draw, blocks) = (current.draw, current.blocks);
-        let (corners, mut touched, _) = current.coverage.squares([4 * first[0], 4 * first[1]], 2);
-        for (axis, first) in first.into_iter().enumerate() {
-            touched &= lanes_between(axis, blocks.start[axis] - first, blocks.end[axis] - first);
+    fn test_blocks(&mut self, draw: &Prepared, candidates: &[i32]) {
+        let (simd, [across, down], positions) = (self.simd, pattern(self.simd), const { samples::positions(SAMPLES) });
+        let (mut at_samples, mut enabled) = ([[[0; LANES]; 3]; SAMPLES], [0; SAMPLES]);
+        for sample in 0..SAMPLES {
+            at_samples[sample] = self.setup.at_sample(simd, positions[sample]);
+            enabled[sample] = if draw.tile.sample_mask >> sample & 1 != 0 { u16::MAX } else { 0 };
         }
-        for lane in set_bits(touched.into()) {
-            let lane = lane % LANES;
-            let (x, y) = (
-                (first[0] + PATTERN[0][lane]) as usize % BLOCKS_ACROSS,
-                (first[1] + PATTERN[1][lane]) as usize % BLOCKS_ACROSS,
-            );
-            let (block, scissor) = (y * BLOCKS_ACROSS + x, self.scissor.masks[0][x] & self.scissor.masks[1][y]);
-            let mut masks = current.coverage.block(&corners, lane);
+        let (test, is_shaded, first_triangle) =
+            (draw.tile.early_depth, draw.fragment.is_some(), self.group_index * LANES);
+        let depths = self.shading.queues.triangles.depth[self.group_index];
+        for &candidate in candidates {
+            let (lane, block) = (candidate as usize / BLOCKS % LANES, candidate as usize % BLOCKS);
+            let (x, y) = (block % BLOCKS_ACROSS, block / BLOCKS_ACROSS);
+            let (pixels, scissor) =
+                ([across + 4 * x as i32, down + 4 * y as i32], self.scissor.masks[0][x] & self.scissor.masks[1][y]);
+            let mut masks = [mask32x16::splat(simd, false); SAMPLES];
             for (sample, mask) in masks.iter_mut().enumerate() {
-                *mask &= if draw.tile.sample_mask >> sample & 1 != 0 { scissor } else { 0 };
-                if let Some(test) = &draw.tile.early_depth {
-                    let [sample_x, sample_y] =
-                        const { samples::positions(SAMPLES) }[sample].map(|at| f32::from(at) / samples::SIXTEENTHS);
+                *mask = self.setup.covers(lane, pixels, &at_samples[sample])
+                    & mask32x16::from_bitmask(simd, (scissor & enabled[sample]).into());
+                if let Some(test) = &test {
                     let stored = &mut self.shading.buffer.planes[test.first_plane + sample].blocks[block];
-                    *mask = test.test(
-                        self.simd,
-                        current.depth,
-                        [(4 * x) as f32 + sample_x, (4 * y) as f32 + sample_y],
-                        stored,
-                        *mask,
-                    );
+                    *mask = test.test(depths[lane], pixels, positions[sample], stored, *mask);
                 }
             }
-            if draw.fragment.is_some() {
-                current.is_visible |= masks != [0; SAMPLES];
-                self.shading.add_block(self.simd, block, masks);
+            if is_shaded {
+                self.shading.add_block(simd, first_triangle + lane, block, masks);
             }
         }
     }
+}
+
+/// Whether squares of `size` with these corners overlap a rectangle.
+#[inline(always)]
+fn overlap<S: Simd>([x, y]: [i32x16<S>; 2], size: i32, rect: Rect) -> mask32x16<S> {
+    x.simd_gt(rect.start[0] - size) & y.simd_gt(rect.start[1] - size) & x.simd_lt(rect.end[0]) & y.simd_lt(rect.end[1])
 }

@@ -1,221 +1,208 @@
 //! Collects covered blocks, packs their quads into vectors, and calls the fragment kernels.
 //!
 //! Opaque draws are deferred: each sample remembers the last triangle that passed its depth test, and only that one
-//! is shaded. Other draws are shaded in order, by emptying the queue before any sample is queued twice.
+//! is shaded. Other draws are shaded in order, by shading what is pending before any sample is collected twice.
 
+use std::ops::Range;
 use std::sync::atomic::Ordering;
 
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, mask32x16, u32x16};
+use smallvec::SmallVec;
 
 use super::Site;
 use super::buffer::{BLOCKS, Block, Buffer};
-use super::setup::Triangle;
+use super::setup::Triangles;
 use crate::render::Part;
 use crate::render::kernels::fragment::FragmentCall;
+use crate::render::vector::{LANES, interleave};
 
 const MAX_SAMPLES: usize = 4;
-/// Everything pending is shaded when a tile has this many visible triangles, or this many deferred blocks.
-const MAX_TRIANGLES: usize = 4096;
-const MAX_DEFERRED: usize = 16384;
-/// Quads that a queue holds. Shading soon after rasterising finds the triangles still in cache.
-const QUEUE_SIZE: usize = 1024;
+/// Blocks that are collected before they are shaded.
+const MAX_PENDING: usize = 8192;
+/// Blocks that are packed at a time.
+const PACKED_BLOCKS: usize = 512;
+/// With room for a whole vector after the last quad.
+const QUAD_ROOM: usize = 4 * PACKED_BLOCKS + 2 * LANES;
 
-#[derive(Clone, Copy, Zeroable)]
-#[repr(C)]
-pub struct Quad {
-    /// Four times the block's index, plus the quad's in the block.
-    pub place: u16,
-    pub triangle: u16,
+/// Quads, four to a vector.
+#[derive(Zeroable)]
+#[repr(C, align(64))]
+pub struct QuadList {
+    /// In the low half, four times the block's index plus the quad's in the block. In the high half, the triangle.
+    pub places: [u32; QUAD_ROOM],
     /// Four bits for each sample.
-    pub coverage: u32,
-}
-
-#[derive(Clone, Copy, Zeroable)]
-struct Deferred {
-    triangle: u16,
-    block: u16,
-    masks: [u16; MAX_SAMPLES],
+    pub coverage: [u32; QUAD_ROOM],
 }
 
 #[derive(Zeroable)]
-struct Queue {
-    /// With room for a block's quads and for what a kernel reads ahead.
-    quads: [Quad; QUEUE_SIZE + 16],
-    len: usize,
-}
-
-#[derive(Zeroable)]
-struct Arrays {
-    /// Blocks that fill a vector, and the quads of those that do not.
-    queues: [Queue; 2],
-    /// For each sample, the pixels of each block that are in a queue.
-    queued: [[u16; BLOCKS]; MAX_SAMPLES],
-    /// With room for all of one more triangle.
-    deferred: [Deferred; MAX_DEFERRED + BLOCKS + 1],
-    /// For each sample, the deferred triangle that last passed.
-    winners: [[Block; BLOCKS]; MAX_SAMPLES],
-}
-
 pub struct Queues {
-    triangles: Vec<Triangle>,
-    arrays: Box<Arrays>,
-}
-
-impl Default for Queues {
-    fn default() -> Self {
-        Self { triangles: Vec::new(), arrays: bytemuck::zeroed_box() }
-    }
+    pub triangles: Triangles,
+    /// The place of each pending block's first quad.
+    places: [u32; MAX_PENDING + LANES],
+    /// For each sample, the pixels that each pending block covers.
+    masks: [[u32; MAX_PENDING + LANES]; MAX_SAMPLES],
+    /// While deferring: for each sample, the triangle that last passed.
+    winners: [[Block; BLOCKS]; MAX_SAMPLES],
+    /// Otherwise: for each sample, the pixels of each block that are pending.
+    taken: [[u16; BLOCKS]; MAX_SAMPLES],
+    /// The quads of blocks that fill a vector, and those of the other blocks.
+    lists: [QuadList; 2],
 }
 
 pub struct Shading<'a, const SAMPLES: usize> {
     part: Part<'a>,
     site: Site,
     pub buffer: &'a mut Buffer,
-    triangles: &'a mut Vec<Triangle>,
-    arrays: &'a mut Arrays,
-    deferred_count: usize,
-    /// The draw that the queued quads belong to.
-    draw: usize,
+    pub queues: &'a mut Queues,
+    pending: usize,
+    /// The draws that have pending blocks, each with its first. The last is the current one.
+    draws: SmallVec<[(usize, usize); 8]>,
     is_deferring: bool,
 }
 
 impl<'a, const SAMPLES: usize> Shading<'a, SAMPLES> {
-    pub fn new(
-        part: Part<'a>,
-        site: Site,
-        buffer: &'a mut Buffer,
-        Queues { triangles, arrays }: &'a mut Queues,
-    ) -> Self {
-        Self { part, site, buffer, triangles, arrays, deferred_count: 0, draw: 0, is_deferring: false }
+    pub fn new(part: Part<'a>, site: Site, buffer: &'a mut Buffer, queues: &'a mut Queues) -> Self {
+        Self { part, site, buffer, queues, pending: 0, draws: SmallVec::new(), is_deferring: false }
     }
 
+    #[inline]
     pub fn start_draw(&mut self, index: usize) {
+        if self.draws.last().is_some_and(|&(current, _)| current == index) {
+            return;
+        }
         let draw = &self.part.draws[index];
         // A draw that only writes depth leaves the colours of earlier ones as they are.
         let defers = draw.tile.is_opaque || draw.fragment.is_none();
         if !(defers && self.is_deferring) {
             self.finish();
         }
-        (self.draw, self.is_deferring) = (index, defers);
+        self.is_deferring = defers;
+        self.draws.push((index, self.pending));
     }
 
+    /// Takes the samples of a block that a triangle covers, which may be none.
     #[inline(always)]
-    pub fn start_triangle(&mut self, triangle: Triangle) {
-        if self.triangles.len() == MAX_TRIANGLES || self.deferred_count >= MAX_DEFERRED {
-            self.finish();
-        }
-        self.triangles.push(triangle);
-    }
-
-    /// Forgets the last triangle, which covered nothing.
-    #[inline(always)]
-    pub fn drop_triangle(&mut self) {
-        self.triangles.pop();
-    }
-
-    /// Takes the samples of a block that the last triangle covers, which may be none.
-    #[inline(always)]
-    pub fn add_block<S: Simd>(&mut self, simd: S, block: usize, masks: [u16; SAMPLES]) {
-        let triangle = (self.triangles.len() - 1) as u16;
+    pub fn add_block<S: Simd>(&mut self, simd: S, triangle: usize, block: usize, masks: [mask32x16<S>; SAMPLES]) {
+        let mut bits = [0; SAMPLES];
+        bits.iter_mut().zip(masks).for_each(|(bits, mask)| *bits = mask.to_bitmask() as u16);
         if self.is_deferring {
-            let deferred = &mut self.arrays.deferred[self.deferred_count];
-            (deferred.triangle, deferred.block) = (triangle, block as u16);
-            deferred.masks[..SAMPLES].copy_from_slice(&masks);
-            self.deferred_count += usize::from(masks != [0; SAMPLES]);
-            for (winners, mask) in self.arrays.winners.iter_mut().zip(masks) {
+            for (winners, mask) in self.queues.winners.iter_mut().zip(masks) {
                 let winners = &mut winners[block].0;
-                let passed = mask32x16::from_bitmask(simd, mask.into());
-                passed
-                    .select(u32x16::splat(simd, triangle.into()), u32x16::load_array_ref(simd, winners))
+                mask.select(u32x16::splat(simd, triangle as u32), u32x16::load_array_ref(simd, winners))
                     .store_array(winners);
             }
         } else {
-            if self.arrays.queued.iter().zip(masks).any(|(queued, mask)| queued[block] & mask != 0) {
-                self.shade_queued();
+            if self.queues.taken.iter().zip(bits).any(|(taken, bits)| taken[block] & bits != 0) {
+                self.finish();
             }
-            self.arrays.queued.iter_mut().zip(masks).for_each(|(queued, mask)| queued[block] |= mask);
-            self.enqueue(triangle, block as u16, masks);
+            self.queues.taken.iter_mut().zip(bits).for_each(|(taken, bits)| taken[block] |= bits);
         }
-    }
-
-    #[inline(always)]
-    fn enqueue(&mut self, triangle: u16, block: u16, masks: [u16; SAMPLES]) {
-        let mut coverages = [0; 4];
-        for (quad, coverage) in coverages.iter_mut().enumerate() {
-            for (sample, mask) in masks.into_iter().enumerate() {
-                *coverage |= u32::from(mask >> (4 * quad) & 15) << (4 * sample);
-            }
-        }
-        let is_partial = (coverages[0] == 0) | (coverages[1] == 0) | (coverages[2] == 0) | (coverages[3] == 0);
-        let queue = &mut self.arrays.queues[usize::from(is_partial)];
-        let (room, mut added) = (&mut queue.quads[queue.len..queue.len + 4], 0);
-        for (quad, coverage) in (0..).zip(coverages) {
-            room[added % 4] = Quad { place: 4 * block + quad, triangle, coverage };
-            added += usize::from(coverage != 0);
-        }
-        queue.len += added;
-        if queue.len >= QUEUE_SIZE {
-            self.shade_queued();
+        let at = self.pending % MAX_PENDING;
+        self.queues.places[at] = (triangle << 16 | block << 2) as u32;
+        self.queues.masks.iter_mut().zip(bits).for_each(|(masks, bits)| masks[at] = bits.into());
+        self.pending = at + usize::from(bits.iter().fold(0, |any, bits| any | bits) != 0);
+        if self.pending == MAX_PENDING {
+            self.finish();
         }
     }
 
     /// Shades everything that is pending.
+    #[inline(never)]
     pub fn finish(&mut self) {
-        let (draw, count) = (self.draw, std::mem::take(&mut self.deferred_count));
-        dispatch!(self.part.device.level, simd => for index in 0..count {
-            let Deferred { triangle, block, masks: passed } = self.arrays.deferred[index];
-            let mut masks = [0; SAMPLES];
-            for (sample, mask) in masks.iter_mut().enumerate() {
-                let winners = u32x16::load_array_ref(simd, &self.arrays.winners[sample][usize::from(block) % BLOCKS].0);
-                *mask = passed[sample] & winners.simd_eq(u32::from(triangle)).to_bitmask() as u16;
+        let pending = std::mem::take(&mut self.pending);
+        if self.is_deferring {
+            dispatch!(self.part.device.level, simd => self.keep_winners(simd, pending));
+        } else if pending > 0 {
+            self.queues.taken[..SAMPLES].fill([0; BLOCKS]);
+        }
+        for index in 0..self.draws.len() {
+            let ((draw, start), end) = (self.draws[index], self.draws.get(index + 1).map_or(pending, |next| next.1));
+            for first in (start..end).step_by(PACKED_BLOCKS) {
+                let counts =
+                    dispatch!(self.part.device.level, simd => self.pack(simd, first..end.min(first + PACKED_BLOCKS)));
+                self.shade(draw, counts);
             }
-            let its_draw = self.triangles[usize::from(triangle)].draw;
-            if its_draw != self.draw {
-                self.shade_queued();
-                self.draw = its_draw;
-            }
-            self.enqueue(triangle, block, masks);
-        });
-        self.shade_queued();
-        self.triangles.clear();
-        self.draw = draw;
+        }
+        self.draws = self.draws.last().map(|&(current, _)| (current, 0)).into_iter().collect();
     }
 
-    fn shade_queued(&mut self) {
-        let [blocks, quads] = &mut self.arrays.queues;
-        if blocks.len + quads.len == 0 {
-            return;
+    #[inline(always)]
+    fn keep_winners<S: Simd>(&mut self, simd: S, pending: usize) {
+        let Queues { places, masks, winners, .. } = &mut *self.queues;
+        for (masks, winners) in masks.iter_mut().zip(&*winners).take(SAMPLES) {
+            for (mask, place) in masks.iter_mut().zip(&places[..pending]) {
+                let winners = u32x16::load_array_ref(simd, &winners[(place >> 2) as usize % BLOCKS].0);
+                *mask &= winners.simd_eq(place >> 16).to_bitmask() as u32;
+            }
         }
-        let draw = &self.part.draws[self.draw];
-        let program = draw.fragment.as_ref().expect("only a draw with a kernel queues quads");
+    }
+
+    /// Sorts the covered quads of some pending blocks into the two lists, and gives their lengths.
+    #[inline(always)]
+    fn pack<S: Simd>(&mut self, simd: S, blocks: Range<usize>) -> [usize; 2] {
+        let Queues { places, masks, lists, .. } = &mut *self.queues;
+        let (zero, mut counts) = (u32x16::splat(simd, 0), [0; 2]);
+        for first in blocks.clone().step_by(LANES) {
+            let is_pending = mask32x16::from_bitmask(simd, (1 << (blocks.end - first).min(LANES)) - 1);
+            let mut coverage = [zero; 4];
+            for (sample, masks) in (0..SAMPLES as u32).zip(&*masks) {
+                let masks = u32x16::from_slice(simd, &masks[first..first + LANES]);
+                for (quad, coverage) in (0..).zip(&mut coverage) {
+                    *coverage |= ((masks >> (4 * quad)) & 15) << (4 * sample);
+                }
+            }
+            let [a, b, c, d] = coverage;
+            let is_whole = a.min(b).min(c).min(d).simd_ne(0);
+            let place = u32x16::from_slice(simd, &places[first..first + LANES]);
+            let places = interleave([place, place + 1, place + 2, place + 3]);
+            for ((list, count), chosen) in
+                lists.iter_mut().zip(&mut counts).zip([is_pending & is_whole, is_pending & !is_whole])
+            {
+                let coverage = interleave([
+                    chosen.select(a, zero),
+                    chosen.select(b, zero),
+                    chosen.select(c, zero),
+                    chosen.select(d, zero),
+                ]);
+                for (places, coverage) in places.into_iter().zip(coverage) {
+                    let is_covered = coverage.simd_ne(0);
+                    places.compress(is_covered).store_slice(&mut list.places[*count..*count + LANES]);
+                    coverage.compress(is_covered).store_slice(&mut list.coverage[*count..*count + LANES]);
+                    *count += is_covered.to_bitmask().count_ones() as usize;
+                }
+            }
+        }
+        counts
+    }
+
+    fn shade(&mut self, draw: usize, counts: [usize; 2]) {
+        let draw = &self.part.draws[draw];
+        let program = draw.fragment.as_ref().expect("only a draw with a kernel has pending blocks");
         let for_blocks =
-            program.for_blocks(self.part.device, draw.state.graphics.fragment_shader.as_deref(), blocks.len as u32 / 4);
+            program.for_blocks(self.part.device, draw.state.graphics.fragment_shader.as_deref(), counts[0] as u32 / 4);
         let mut samples_passed = 0;
-        for (queue, kernel) in [(blocks, for_blocks), (quads, &program.for_quads)] {
-            let Some(last) = std::mem::take(&mut queue.len).checked_sub(1) else { continue };
-            let (padding, count) = (Quad { coverage: 0, ..queue.quads[last] }, (last + 1).next_multiple_of(4));
-            queue.quads[last + 1..last + 4].fill(padding);
+        for ((list, count), kernel) in self.queues.lists.iter_mut().zip(counts).zip([for_blocks, &program.for_quads]) {
+            let Some(&last) = list.places[..count].last() else { continue };
+            list.places[count..count + 4].fill(last);
+            list.coverage[count..count + 4].fill(0);
             let call = FragmentCall {
                 uniforms: &draw.uniforms,
                 planes: self.buffer.planes.as_mut_ptr(),
-                triangles: self.triangles.as_ptr(),
-                quads: queue.quads.as_ptr(),
-                count: count as u32,
+                triangles: &self.queues.triangles,
+                quads: list,
+                count: count.next_multiple_of(4) as u32,
                 layer: self.site.layer,
                 origin: self.site.origin.map(|pixel| pixel as f32),
                 samples_passed: &raw mut samples_passed,
             };
-            // SAFETY: the kernel was built for this target's planes, the quads name live triangles and places in the
+            // SAFETY: the kernel was built for this target's planes, the quads name kept triangles and places in the
             // tile, and the draw and its chunks keep the rest alive.
             unsafe { kernel.run(&call) };
         }
         if let Some(counter) = &draw.counter {
             counter.fetch_add(samples_passed, Ordering::Relaxed);
-        }
-        if !self.is_deferring {
-            self.arrays.queued[..SAMPLES].fill([0; BLOCKS]);
         }
     }
 }

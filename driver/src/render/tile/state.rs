@@ -17,7 +17,7 @@ pub struct TileState {
     pub early_depth: Option<EarlyDepth>,
     /// The comparison under which depth is written, by the rasteriser or by the kernel.
     pub depth_write: Option<CompareOp>,
-    /// With the smallest step of the depth format, unless it holds floats.
+    /// With the smallest step that the depth format and our arithmetic resolve, unless it holds floats.
     pub depth_bias: Option<(DepthBias, Option<f32>)>,
     /// A fragment replaces all that is under it and does nothing else, so only the last one need be shaded.
     pub is_opaque: bool,
@@ -71,7 +71,9 @@ impl TileState {
             sample_mask: state.multisample.sample_mask,
             early_depth,
             depth_write,
-            depth_bias: biased.map(|planes| (state.raster.depth_bias, depth_scale(planes.format).map(f32::recip))),
+            depth_bias: biased.map(|planes| {
+                (state.raster.depth_bias, depth_scale(planes.format).map(|scale| scale.recip().max(f32::EPSILON)))
+            }),
             is_opaque: early_depth.is_some() && replaces_all && !does_more,
             written: colors
                 | bit(AttachmentSlot::Depth, depth_write.is_some())

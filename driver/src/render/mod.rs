@@ -30,6 +30,9 @@ use crate::{Device, Result};
 const PART_SIZE: usize = 48 << 20;
 /// Chunks for each thread in a part, if there is the work for that.
 const CHUNKS_PER_THREAD: usize = 8;
+/// The same for tiles, whose costs differ more.
+const JOBS_PER_THREAD: usize = 24;
+const MAX_TILES_IN_A_ROW: usize = 8;
 /// The least and the most that a chunk weighs, in indices.
 const CHUNK_WEIGHTS: (usize, usize) = (1024, 24 * 1024);
 
@@ -156,7 +159,11 @@ impl Renderer {
         });
         let chunks: Vec<&Chunk> = self.chunks[..ranges.len()].iter_mut().map(|chunk| &*chunk.get_mut()).collect();
         let tiles = tile::Tiles::new(part, &chunks, is_last);
-        share(part.device, &self.workers, tiles.count(), |worker, index| tiles.render(index, &mut worker.tile));
+        // Neighbouring tiles read neighbouring texels, so a thread takes several in a row when there are plenty.
+        let in_a_row = (tiles.count() / (self.workers.len() * JOBS_PER_THREAD)).clamp(1, MAX_TILES_IN_A_ROW);
+        share(part.device, &self.workers, tiles.count().div_ceil(in_a_row), |worker, job| {
+            (job * in_a_row..tiles.count()).take(in_a_row).for_each(|index| tiles.render(index, &mut worker.tile));
+        });
         self.target.forget_clears();
         self.forget_work();
     }

@@ -1,12 +1,12 @@
 //! Memory accesses.
 
 use super::{Builder, IntoVal, Val, Vals};
-use crate::ir::{Access, Atomic, Lanes, Op, Run, Type, UNBOUNDED};
+use crate::ir::{Access, Atomic, Lanes, OVERREAD, Op, Run, Type, UNBOUNDED};
 
 /// A range of memory, addressed by `I32` byte offsets. Reads outside it give zero, and writes are dropped.
 ///
 /// Widening picks the instructions: one load for a uniform offset, whole vectors for an affine one, else a gather.
-/// One long run is much cheaper to gather than its scalars one by one. The [`crate::ir::OVERREAD`] bytes after the
+/// One long run is much cheaper to gather than its scalars one by one. The [`OVERREAD`] bytes after the
 /// range must be readable.
 #[derive(Clone, Copy)]
 pub struct Buffer<'b> {
@@ -62,6 +62,13 @@ impl Builder {
     /// The address that the kernel is called with.
     pub fn argument(&self) -> Val<'_> {
         self.emit(Op::Argument, Type::I64, &[])
+    }
+
+    /// Constant bytes that are kept with the code.
+    pub fn data(&self, bytes: &[u8]) -> Buffer<'_> {
+        let padded = [bytes, &[0; OVERREAD as usize]].concat();
+        let base = self.emit(Op::Data(padded.into()), Type::I64, &[]);
+        Buffer { base, size: self.u32(bytes.len() as u32), access: Access::Fixed }
     }
 
     /// Reserves memory of the calling thread, aligned to 64 bytes and holding anything at first.

@@ -214,6 +214,8 @@ pub enum Op {
     Argument,
     /// The address of the calling thread's scratch memory.
     Scratch,
+    /// The address of these bytes, which are kept with the code.
+    Data(Arc<[u8]>),
     /// A result of a block or a parameter of a loop.
     Phi,
     /// One result of an operation that has several.
@@ -272,8 +274,6 @@ pub enum Op {
     Gather(Run),
     /// After widening: `(base, signed offset, mask, values...)`, in lane order.
     Scatter(Run),
-    /// The address of [`ZEROS_SIZE`] readable zeros.
-    Zeros,
     /// `(point, subgroup, address of the point)`: goes to the `ResumePoint` with that number, or straight on for zero.
     Resume {
         subgroups: u32,
@@ -288,8 +288,8 @@ pub const UNBOUNDED: u32 = u32::MAX;
 /// A load may touch this many bytes past what it asks for, so that it can use whole vectors.
 pub const OVERREAD: u32 = 64;
 
-/// The longest run, and its overread.
-pub const ZEROS_SIZE: u32 = 128 + OVERREAD;
+/// The bytes in the longest run.
+pub const MAX_RUN_SIZE: usize = 128;
 
 /// How far an operation is tied to its place in the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -330,7 +330,7 @@ impl Op {
 
     /// Whether the operation stands in no region and is in scope everywhere.
     pub fn is_global(&self) -> bool {
-        matches!(self, Self::Const(_) | Self::Lanes(_) | Self::Argument | Self::Scratch | Self::Zeros)
+        matches!(self, Self::Const(_) | Self::Lanes(_) | Self::Argument | Self::Scratch | Self::Data(_))
     }
 
     /// Whether each lane's result follows from that lane's operands alone.

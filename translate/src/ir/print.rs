@@ -81,6 +81,7 @@ impl Printer<'_, '_> {
         let inst = &self.function[value];
         match &inst.op {
             Op::Const(bits) => literal(inst.ty, *bits),
+            Op::Data(bytes) => format!("Data({} bytes)", bytes.len()),
             Op::Lanes(lanes) => {
                 format!("<{}>", lanes.iter().map(|&bits| literal(inst.ty, bits)).collect::<Vec<_>>().join(" "))
             }

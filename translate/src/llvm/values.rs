@@ -6,7 +6,7 @@ use inkwell::types::{BasicTypeEnum, VectorType};
 use inkwell::values::{BasicMetadataValueEnum, InstructionOpcode, IntValue};
 
 use super::{Built, Emitter, Llvm};
-use crate::ir::{Op, Type, Value, ZEROS_SIZE, eval};
+use crate::ir::{Op, Type, Value, eval};
 
 impl<'c> Emitter<'c> {
     /// A half is kept as its bits, since arithmetic on it is done in floats.
@@ -69,13 +69,13 @@ impl<'c> Emitter<'c> {
             }
             Op::Argument => self.kernel.get_params()[0],
             Op::Scratch => self.kernel.get_params()[1],
-            Op::Zeros => {
-                let bytes = self.context.i8_type().array_type(ZEROS_SIZE);
-                let zeros = self.module.add_global(bytes, None, "");
-                zeros.set_initializer(&bytes.const_zero());
-                zeros.set_constant(true);
-                zeros.set_linkage(Linkage::Private);
-                zeros.as_pointer_value().const_to_int(self.context.i64_type()).into()
+            Op::Data(bytes) => {
+                let bytes = self.context.const_string(bytes, false);
+                let data = self.module.add_global(bytes.get_type(), None, "");
+                data.set_initializer(&bytes);
+                data.set_constant(true);
+                data.set_linkage(Linkage::Private);
+                data.as_pointer_value().const_to_int(self.context.i64_type()).into()
             }
             op => unreachable!("{op:?} is used before it is defined"),
         };

@@ -14,7 +14,7 @@ use super::types::Kind;
 use super::{Translator, malformed, require};
 use crate::ir::{Binary, Convert, Unary};
 use crate::math::packing::reinterpret;
-use crate::math::{self, matrix, vector};
+use crate::math::{self, matrix};
 use crate::{Result, Type, Val, Vals};
 
 type UnaryFormula<'b> = (Class, fn(Val<'b>) -> Val<'b>);
@@ -155,11 +155,16 @@ impl<'b> Translator<'_, 'b> {
             let factor = self.scalar(inst.id(1)?, Class::Only(scaled[0].ty()))?;
             [scaled.clone(), scaled.iter().map(|_| factor).collect()]
         };
+        Ok(self.multiply(inst, factors))
+    }
+
+    /// Also remembers the factors, for a sum to fuse with.
+    fn multiply(&mut self, inst: &Instruction, factors: [Scalars<'b>; 2]) -> Vals<'b> {
         let products = zip(&*factors[0], &*factors[1]).map(|(&a, &b)| a * b).collect();
         if self.may_contract(inst) {
             self.products.insert(inst.result, factors);
         }
-        Ok(products)
+        products
     }
 
     fn sum(&self, inst: &Instruction) -> Result<Vals<'b>> {
@@ -176,13 +181,17 @@ impl<'b> Translator<'_, 'b> {
         Ok((0..left.len()).map(component).collect())
     }
 
-    /// A vector divided by a scalar takes one reciprocal, which Vulkan's 2.5 ULP allow for single precision.
-    fn quotient(&self, inst: &Instruction) -> Result<Vals<'b>> {
+    /// Dividing by constants, or a vector by a scalar, is multiplying by the reciprocal, which Vulkan's 2.5 ULP allow
+    /// for single precision.
+    fn quotient(&mut self, inst: &Instruction) -> Result<Vals<'b>> {
         let [dividend, divisor] = self.alike(inst, 0, Float)?;
         let is_shared = divisor.len() > 1 && divisor.iter().all(|other| other.value == divisor[0].value);
-        if is_shared && divisor[0].ty() == Type::F32 && self.may_contract(inst) {
-            return Ok(vector::scale(&dividend, 1.0 / divisor[0]));
+        let is_constant = divisor.iter().all(|divisor| divisor.constant().is_some());
+        if (is_shared || is_constant) && divisor[0].ty() == Type::F32 && self.may_contract(inst) {
+            return Ok(self.multiply(inst, [dividend, divisor.iter().map(|&divisor| 1.0 / divisor).collect()]));
         }
+        // Another inlined copy of this instruction may have been a product.
+        self.products.remove(&inst.result);
         Ok(zip(&*dividend, &*divisor).map(|(&a, &b)| a / b).collect())
     }
 

@@ -3,33 +3,23 @@
 use std::cell::Cell;
 
 use super::port::{Input, Port, Position};
+use super::table::Table;
 use crate::builder::{Registers, Val, Vals};
 use crate::ir::Type;
 
-/// A table of up to this many constants is looked up by permuting vectors, which beats a gather.
-pub(super) const TABLE_LIMIT: usize = 256;
-
 pub(super) enum File<'b> {
     Temporary(Registers<'b>),
-    Table(Vec<Val<'b>>),
-    /// Constants that were put in registers once.
-    LongTable(Registers<'b>),
+    Table(Table<'b>),
     Input(Type, Vec<Input<'b>>),
-    Output {
-        registers: Registers<'b>,
-        ports: Vec<Port>,
-        written: Cell<bool>,
-    },
+    Output { registers: Registers<'b>, ports: Vec<Port>, written: Cell<bool> },
 }
 
 impl<'b> File<'b> {
     /// `index` is in range. An interpolated input is evaluated at `position`, if there is one.
     pub(super) fn read(&self, index: Val<'b>, position: Option<Position<'_, 'b>>) -> Val<'b> {
         match self {
-            Self::Temporary(registers) | Self::LongTable(registers) | Self::Output { registers, .. } => {
-                registers.get(index)
-            }
-            Self::Table(values) => look_up(values, index),
+            Self::Temporary(registers) | Self::Output { registers, .. } => registers.get(index),
+            Self::Table(table) => table.get(index),
             Self::Input(ty, inputs) => {
                 let read = |input: &Input<'b>| input.read(index.b, *ty, position);
                 match index.constant() {
@@ -47,7 +37,7 @@ impl<'b> File<'b> {
                 written.set(true);
                 registers.set(index, value);
             }
-            Self::Table(_) | Self::LongTable(_) | Self::Input(..) => {}
+            Self::Table(_) | Self::Input(..) => {}
         }
     }
 
@@ -70,17 +60,4 @@ pub fn pick<'b>(values: &[Val<'b>], address: Val<'b>) -> Val<'b> {
 pub fn replace<'b>(values: &[Val<'b>], address: Val<'b>, new: Val<'b>) -> Vals<'b> {
     let address = address.umin(values.len() - 1);
     values.iter().enumerate().map(|(index, &old)| address.equals(index).select(new, old)).collect()
-}
-
-/// Spreads constants over the lanes of a few vectors, and reads the lane that the index names.
-fn look_up<'b>(values: &[Val<'b>], index: Val<'b>) -> Val<'b> {
-    if let Some(index) = index.constant() {
-        return values[index as usize];
-    }
-    let Some(bits) = values.iter().map(|value| value.constant()).collect::<Option<Vec<u64>>>() else {
-        return pick(values, index);
-    };
-    let (b, ty) = (index.b, values[0].ty());
-    let read = |row: &[u64]| b.per_lane(ty, |lane| row[lane as usize % row.len()]).read_lane(index);
-    pick(&bits.chunks(b.width() as usize).map(read).collect::<Vals>(), index >> b.width().ilog2())
 }

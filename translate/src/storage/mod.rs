@@ -11,14 +11,16 @@ mod file;
 mod place;
 mod port;
 pub(crate) mod promote;
+mod table;
 
 use std::rc::Rc;
 
-use file::{File, TABLE_LIMIT};
+use file::File;
 pub use file::{pick, replace};
 use place::Node;
 pub use place::Place;
 pub use port::{Input, Port};
+use table::Table;
 
 use crate::{Builder, Type, Val};
 
@@ -59,14 +61,8 @@ impl<'b> Storage<'b> {
 
     /// A variable that holds `values`, one for each scalar, and ignores writes.
     pub fn constant(&self, shape: &Shape, values: &[Val<'b>]) -> Place<'b> {
-        self.declare(shape, |ty, positions| {
-            let values = positions.iter().map(|&position| values[position]);
-            if positions.len() <= TABLE_LIMIT {
-                return Rc::new(File::Table(values.collect()));
-            }
-            let registers = self.b.registers(ty, positions.len() as u32);
-            values.enumerate().for_each(|(index, value)| registers.set(index, value));
-            Rc::new(File::LongTable(registers))
+        self.declare(shape, |_, positions| {
+            Rc::new(File::Table(Table::new(positions.iter().map(|&at| values[at]).collect())))
         })
     }
 

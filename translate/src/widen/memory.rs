@@ -3,7 +3,7 @@
 use super::rows::Rows;
 use super::{is_full, mask_bits};
 use crate::builder::{Buffer, Val, Vals};
-use crate::ir::{Access, Binary, Op, Run, Type};
+use crate::ir::{Access, Binary, MAX_RUN_SIZE, Op, Run, Type};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Bounds {
@@ -164,7 +164,7 @@ impl<'a> Place<'a> {
     }
 
     fn zeros(&self) -> Val<'a> {
-        self.offset.b.emit(Op::Zeros, Type::I64, &[])
+        self.offset.b.data(&[0; MAX_RUN_SIZE]).base
     }
 
     fn types(&self) -> impl Iterator<Item = Type> {

@@ -1,12 +1,12 @@
 //! Typed buffers in mapped memory.
 
-use ash::vk;
+use ash::vk::{self, BufferUsageFlags as Usage};
 use bytemuck::Pod;
 
 use crate::gpu::create;
 use crate::{Binding, Gpu};
 
-/// A buffer of `T` that is good for every use.
+/// A buffer of `T` that is good for every use, unless it was made for one.
 #[derive(Clone, Copy)]
 pub struct Buffer<'g, T> {
     pub handle: vk::Buffer,
@@ -14,9 +14,20 @@ pub struct Buffer<'g, T> {
     mapped: *mut [T],
 }
 
+fn every_usage() -> Usage {
+    (Usage::TRANSFER_SRC | Usage::TRANSFER_DST)
+        | (Usage::UNIFORM_TEXEL_BUFFER | Usage::STORAGE_TEXEL_BUFFER)
+        | (Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER)
+        | (Usage::INDEX_BUFFER | Usage::VERTEX_BUFFER | Usage::INDIRECT_BUFFER)
+}
+
 impl Gpu {
     pub fn buffer<T: Pod>(&self, contents: &[T]) -> Buffer<'_, T> {
-        let buffer = self.undefined_buffer(contents.len());
+        self.buffer_for(every_usage(), contents)
+    }
+
+    pub fn buffer_for<T: Pod>(&self, usage: Usage, contents: &[T]) -> Buffer<'_, T> {
+        let buffer = self.undefined_buffer(usage, contents.len());
         buffer.write(0, contents);
         buffer
     }
@@ -26,12 +37,7 @@ impl Gpu {
     }
 
     /// A buffer whose memory the host has not touched.
-    pub fn undefined_buffer<T: Pod>(&self, len: usize) -> Buffer<'_, T> {
-        use vk::BufferUsageFlags as Usage;
-        let usage = (Usage::TRANSFER_SRC | Usage::TRANSFER_DST)
-            | (Usage::UNIFORM_TEXEL_BUFFER | Usage::STORAGE_TEXEL_BUFFER)
-            | (Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER)
-            | (Usage::INDEX_BUFFER | Usage::VERTEX_BUFFER | Usage::INDIRECT_BUFFER);
+    pub fn undefined_buffer<T: Pod>(&self, usage: Usage, len: usize) -> Buffer<'_, T> {
         let info = vk::BufferCreateInfo::default().size((len * size_of::<T>()) as u64).usage(usage);
         let handle = create!(self, create_buffer, destroy_buffer, &info);
         // SAFETY: the buffer is new, and gets a whole allocation that meets its requirements.

@@ -118,9 +118,6 @@ impl Commands<'_> {
         pub begin_query = cmd_begin_query(pool: vk::QueryPool, query: u32, flags: vk::QueryControlFlags);
         pub end_query = cmd_end_query(pool: vk::QueryPool, query: u32);
         pub timestamp = cmd_write_timestamp(stage: vk::PipelineStageFlags, pool: vk::QueryPool, query: u32);
-        pub copy_queries = cmd_copy_query_pool_results(
-            pool: vk::QueryPool, first: u32, count: u32, to: vk::Buffer, offset: u64, stride: u64,
-            flags: vk::QueryResultFlags);
         pub set_event = cmd_set_event(event: vk::Event, stages: vk::PipelineStageFlags);
         pub reset_event = cmd_reset_event(event: vk::Event, stages: vk::PipelineStageFlags);
 
@@ -233,6 +230,16 @@ impl Commands<'_> {
             .dst_subresource(to.level(0))
             .extent(to.extent(0));
         self.resolve_regions(from.handle, GENERAL, to.handle, GENERAL, &[region])
+    }
+
+    /// Fills `to` with the results of the first queries of `pool`, one `T` a query.
+    pub fn copy_queries<T: Pod>(self, pool: vk::QueryPool, to: &Buffer<T>, flags: vk::QueryResultFlags) -> Self {
+        let (count, stride) = (to.read().len() as u32, size_of::<T>() as u64);
+        // SAFETY: the command buffer is recording, and the crate's contract covers the arguments.
+        unsafe {
+            self.gpu.device.cmd_copy_query_pool_results(self.handle, pool, 0, count, to.handle, 0, stride, flags)
+        };
+        self
     }
 
     /// Runs the commands and waits for them on `fence`, which is left unsignalled.

@@ -5,6 +5,8 @@ use ash::vk;
 use crate::shader::Source;
 use crate::{Binding, Pass, Pipeline};
 
+type Rasterization = vk::PipelineRasterizationStateCreateInfo<'static>;
+
 /// Writes every channel as it is.
 pub const NO_BLEND: vk::PipelineColorBlendAttachmentState =
     vk::PipelineColorBlendAttachmentState { blend_enable: vk::FALSE, ..ALPHA_BLEND };
@@ -30,7 +32,7 @@ pub struct GraphicsBuilder<'p> {
     vertex_buffers: Vec<vk::VertexInputBindingDescription>,
     attributes: Vec<vk::VertexInputAttributeDescription>,
     assembly: vk::PipelineInputAssemblyStateCreateInfo<'static>,
-    rasterization: vk::PipelineRasterizationStateCreateInfo<'static>,
+    rasterization: Rasterization,
     sample_mask: u32,
     alpha_to_coverage: bool,
     depth_stencil: vk::PipelineDepthStencilStateCreateInfo<'static>,
@@ -106,8 +108,9 @@ impl GraphicsBuilder<'_> {
         Self { rasterization: self.rasterization.cull_mode(mode).front_face(front), ..self }
     }
 
-    pub fn rasterizer_discard(self) -> Self {
-        Self { rasterization: self.rasterization.rasterizer_discard_enable(true), ..self }
+    /// Changes the rasterisation state that has no method of its own.
+    pub fn rasterization(self, change: impl FnOnce(Rasterization) -> Rasterization) -> Self {
+        Self { rasterization: change(self.rasterization), ..self }
     }
 
     pub fn depth_bias(self, constant: f32, slope: f32) -> Self {

@@ -20,11 +20,18 @@ pub struct ComputeBuilder<'g> {
     source: Source,
     bindings: Vec<Binding>,
     constants: Vec<u32>,
+    flags: vk::PipelineCreateFlags,
 }
 
 impl Gpu {
     pub fn compute(&self, source: impl Into<Source>, bindings: &[Binding]) -> ComputeBuilder<'_> {
-        ComputeBuilder { gpu: self, source: source.into(), bindings: bindings.to_vec(), constants: Vec::new() }
+        ComputeBuilder {
+            gpu: self,
+            source: source.into(),
+            bindings: bindings.to_vec(),
+            constants: Vec::new(),
+            flags: vk::PipelineCreateFlags::empty(),
+        }
     }
 
     /// Builds a compute pipeline and runs it once.
@@ -58,13 +65,18 @@ impl ComputeBuilder<'_> {
         Self { constants: constants.to_vec(), ..self }
     }
 
+    /// Allows `vkCmdDispatchBase`.
+    pub fn dispatch_base(self) -> Self {
+        Self { flags: vk::PipelineCreateFlags::DISPATCH_BASE, ..self }
+    }
+
     #[track_caller]
     pub fn build(self) -> Pipeline {
         self.try_build().expect("the compute pipeline is created")
     }
 
     pub fn try_build(self) -> VkResult<Pipeline> {
-        let Self { gpu, source, bindings, constants } = self;
+        let Self { gpu, source, bindings, constants, flags } = self;
         let set = gpu.descriptor_set(&bindings);
         let entries: Vec<_> = (0..constants.len() as u32)
             .map(|constant_id| vk::SpecializationMapEntry { constant_id, offset: constant_id * 4, size: 4 })
@@ -72,7 +84,7 @@ impl ComputeBuilder<'_> {
         let specialization =
             vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::cast_slice(&constants));
         let stage = gpu.stage(vk::ShaderStageFlags::COMPUTE, &source).specialization_info(&specialization);
-        let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(set.pipeline_layout);
+        let info = vk::ComputePipelineCreateInfo::default().flags(flags).stage(stage).layout(set.pipeline_layout);
         // SAFETY: `info` borrows what it points to, and its handles live as long as the `Gpu`.
         let created = unsafe { gpu.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
         Ok(Pipeline { handle: gpu.own_pipeline(created)?, bind_point: vk::PipelineBindPoint::COMPUTE, set })

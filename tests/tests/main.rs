@@ -1,0 +1,32 @@
+//! Scoria, tested from outside through the Vulkan loader, against values that the host works out.
+//!
+//! To prove a test right, run it on another driver. Only the `promises` and `repeatability` modules ask for more
+//! than Vulkan and common practice do:
+//!
+//! ```sh
+//! SCORIA_TEST_DRIVER=lvp_icd.json cargo test -p scoria-tests -- --skip promises:: --skip repeatability::
+//! ```
+
+mod blending;
+mod clients;
+mod clipping;
+mod commands;
+mod compressed;
+mod compute;
+mod depth_stencil;
+mod descriptors;
+mod formats;
+mod fragments;
+mod multisample;
+mod passes;
+mod promises;
+mod rasterization;
+mod repeatability;
+mod sampling;
+mod storage_images;
+mod subgroups;
+mod support;
+mod swapchains;
+mod transfers;
+mod vertices;
+mod workgroups;

@@ -1,0 +1,170 @@
+//! What Scoria promises beyond Vulkan: errors in place of aborts, no hidden caps, and manners as a guest in a process.
+
+use std::process::Command;
+
+use ash::vk;
+use scoria_tests::shader::Source;
+use scoria_tests::{Gpu, Options, driver};
+
+use crate::support::child::{isolated, output_of};
+use crate::support::scene::{Shaders, Triangle};
+use crate::support::{assert_same, map};
+
+fn unvalidated() -> Gpu {
+    Gpu::open(Options { validation: false, ..Options::default() })
+}
+
+fn draw_and_check(gpu: &Gpu) {
+    let triangles = Triangle::scatter(1, 4, 100.0);
+    assert_same(
+        &Shaders::default().render(gpu, &Triangle::vertices(&triangles), |it| it),
+        &Triangle::paint(&triangles),
+    );
+}
+
+const ANSWER: &str = "layout(binding = 0) buffer Result { uint result; }; void main() { result = 42; }";
+
+/// Changes the operands of the first instruction with `opcode` in [`ANSWER`].
+fn answer_with(opcode: u32, change: impl FnOnce(&mut [u32])) -> Source {
+    let mut words = Source::from(ANSWER).spirv(vk::ShaderStageFlags::COMPUTE);
+    let mut starts = std::iter::successors(Some(5), |&start| Some(start + (words[start] >> 16) as usize));
+    let start = starts.find(|&start| words[start] & 0xffff == opcode).unwrap();
+    change(&mut words[start + 1..]);
+    Source::Spirv(words)
+}
+
+#[test]
+fn the_device_says_what_it_is() {
+    let gpu = Gpu::default();
+    assert!(gpu.name().starts_with("Scoria") && !gpu.name().to_lowercase().contains("software"), "{}", gpu.name());
+    assert_eq!((gpu.properties.device_type, gpu.subgroup_size()), (vk::PhysicalDeviceType::CPU, 16));
+}
+
+#[test]
+fn the_library_exports_only_the_loader_interface() {
+    let symbols =
+        output_of(Command::new("nm").args(["--dynamic", "--defined-only", "--just-symbols"]).arg(driver::library()));
+    let expected =
+        ["vk_icdGetInstanceProcAddr", "vk_icdGetPhysicalDeviceProcAddr", "vk_icdNegotiateLoaderICDInterfaceVersion"];
+    assert_eq!(Vec::from_iter(symbols.lines()), expected);
+}
+
+#[test]
+fn the_library_needs_only_the_c_runtime() {
+    let dynamic = output_of(Command::new("readelf").arg("--dynamic").arg(driver::library()));
+    let needed = Vec::from_iter(dynamic.lines().filter(|line| line.contains("(NEEDED)")));
+    let runtime = ["[libc.so", "[libm.so", "[libgcc_s.so", "[ld-linux", "[libdl.so", "[libpthread.so", "[librt.so"];
+    assert!(!needed.is_empty(), "{dynamic}");
+    assert!(needed.iter().all(|line| runtime.iter().any(|name| line.contains(name))), "{needed:#?}");
+}
+
+#[test]
+fn it_draws_beside_another_llvm_and_prints_nothing() {
+    let errors = isolated(&[("LD_PRELOAD", "libLLVM.so.19.1")], || {
+        assert!(std::fs::read_to_string("/proc/self/maps").unwrap().contains("libLLVM"));
+        draw_and_check(&unvalidated());
+    });
+    assert_eq!(errors, "");
+}
+
+#[test]
+fn a_hundred_devices_leave_no_thread_or_memory_behind() {
+    let status = |field: &str| -> u64 {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap();
+        status.lines().find_map(|line| line.strip_prefix(field)?.split_whitespace().next()?.parse().ok()).unwrap()
+    };
+    isolated(&[], || {
+        let cycle = |count| (0..count).for_each(|_| draw_and_check(&unvalidated()));
+        let threads = status("Threads:");
+        cycle(20);
+        let settled = status("RssAnon:");
+        cycle(80);
+        assert!(status("RssAnon:") < settled + 16 * 1024, "memory grew from {settled} kB to {} kB", status("RssAnon:"));
+        // The kernel counts a thread for a moment after it has been joined.
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        assert_eq!(status("Threads:"), threads);
+    });
+}
+
+#[test]
+fn a_missing_capability_is_named_and_the_device_lives() {
+    const OP_CAPABILITY: u32 = 17;
+    const SPARSE_RESIDENCY: u32 = 41;
+    let errors = isolated(&[], || {
+        let gpu = unvalidated();
+        let source = answer_with(OP_CAPABILITY, |operands| operands[0] = SPARSE_RESIDENCY);
+        assert!(gpu.compute(source, &[gpu.zeroed::<u32>(1).storage()]).try_build().is_err());
+        draw_and_check(&gpu);
+    });
+    assert!(errors.contains("SparseResidency"), "{errors}");
+}
+
+#[test]
+fn a_shader_that_uses_an_undefined_value_is_refused() {
+    const OP_STORE: u32 = 62;
+    let errors = isolated(&[], || {
+        let gpu = unvalidated();
+        let source = answer_with(OP_STORE, |operands| operands[1] = 9999);
+        assert!(gpu.compute(source, &[gpu.zeroed::<u32>(1).storage()]).try_build().is_err());
+    });
+    assert!(errors.contains("9999"), "{errors}");
+}
+
+#[test]
+fn any_source_language_is_accepted() {
+    const OP_SOURCE: u32 = 3;
+    // The validation layer refuses languages newer than itself. 10 is WGSL.
+    let gpu = unvalidated();
+    for language in [10, 999] {
+        let result = gpu.zeroed::<u32>(1);
+        gpu.dispatch(answer_with(OP_SOURCE, |operands| operands[0] = language), &[result.storage()], [1, 1, 1]);
+        assert_eq!(result.read(), [42]);
+    }
+}
+
+#[test]
+fn an_allocation_too_large_to_make_is_an_error_with_its_size() {
+    const SIZES: [u64; 2] = [1 << 50, u64::MAX];
+    let errors = isolated(&[], || {
+        let gpu = unvalidated();
+        for size in SIZES {
+            let result = gpu.allocate(vk::MemoryRequirements { size, alignment: 1, memory_type_bits: !0 });
+            assert_eq!(result, Err(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY));
+        }
+    });
+    assert!(SIZES.iter().all(|size| errors.contains(&size.to_string())), "{errors}");
+}
+
+#[test]
+fn loops_have_no_iteration_cap() {
+    let (gpu, step) = (Gpu::default(), |state: u32, index: u32| state.wrapping_mul(31).wrapping_add(index));
+    let single = "for (uint i = 0; i < x; i++) y = y * 31 + i";
+    assert_eq!(map(&gpu, "uint", "", &[], single, &[1_000_000u32]), [(0..1_000_000).fold(0, step)]);
+    let nested = "for (uint i = 0; i < x; i++) for (uint j = 0; j < x; j++) y = y * 31 + (i ^ j)";
+    let expected = (0..400).flat_map(|i| (0..400).map(move |j| i ^ j)).fold(0, step);
+    assert_eq!(map(&gpu, "uint", "", &[], nested, &[400u32]), [expected]);
+}
+
+#[test]
+fn the_last_word_of_a_huge_storage_buffer_is_reached() {
+    let gpu = Gpu::default();
+    for bytes in [256 << 20, (2 << 30) + 4096] {
+        assert!(gpu.properties.limits.max_storage_buffer_range as usize >= bytes);
+        let buffer = gpu.undefined_buffer::<u32>(vk::BufferUsageFlags::STORAGE_BUFFER, bytes / 4);
+        let block = "layout(binding = 0) buffer Huge { uint words[]; };";
+        map(&gpu, "uint", block, &[buffer.storage()], "words[words.length() - 1 - index] = x", &[7u32, 8]);
+        assert_eq!(buffer.read_from(bytes / 4 - 2), [8, 7]);
+    }
+}
+
+#[test]
+fn bounds_are_checked_without_robust_buffer_access() {
+    let gpu = Gpu::default();
+    let buffer = gpu.buffer(&[7u32; 128]);
+    let bindings = [buffer.range(vk::DescriptorType::STORAGE_BUFFER, 0, 256)];
+    let block = "layout(binding = 0) buffer Block { uint words[]; };";
+    let indices = Vec::from_iter((60..124).chain([1 << 20, 1 << 29]));
+    let results = map(&gpu, "uint", block, &bindings, "y = words[x]; words[x] = 9", &indices);
+    assert_same(&results, &Vec::from_iter(indices.iter().map(|&index| if index < 64 { 7 } else { 0 })));
+    assert_same(&buffer.read(), &Vec::from_iter((0..128).map(|index| if (60..64).contains(&index) { 9 } else { 7 })));
+}

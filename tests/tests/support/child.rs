@@ -1,0 +1,47 @@
+//! Running part of a test in a process of its own, to set its environment or to see what it prints.
+
+use std::process::Command;
+
+const MARKER: &str = "SCORIA_TEST_CHILD";
+
+/// Runs the current test again in a child process, where its first call of this runs `body` and exits.
+///
+/// Returns the child's standard error, and fails if the child does.
+#[track_caller]
+pub fn isolated(environment: &[(&str, &str)], body: impl FnOnce()) -> String {
+    if std::env::var_os(MARKER).is_some() {
+        body();
+        println!("{MARKER} finished");
+        std::process::exit(0);
+    }
+    let output = Command::new(std::env::current_exe().unwrap())
+        .args([std::thread::current().name().expect("a test's thread has its name"), "--exact", "--nocapture"])
+        .env(MARKER, "1")
+        .envs(environment.iter().copied())
+        .output()
+        .unwrap();
+    let errors = String::from_utf8_lossy(&output.stderr).into_owned();
+    let finished = output.status.success() && String::from_utf8_lossy(&output.stdout).contains(MARKER);
+    assert!(finished, "with {environment:?} the child ended with {}:\n{errors}", output.status);
+    errors
+}
+
+/// A process that ends with the test that started it.
+pub struct Running(pub std::process::Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // It may have ended already.
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+/// Runs a program to its successful end, and returns its standard output.
+#[track_caller]
+pub fn output_of(command: &mut Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?} (see `make deps`): {error}"));
+    let [text, errors] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    assert!(output.status.success(), "{command:?} ended with {}:\n{text}\n{errors}", output.status);
+    text
+}

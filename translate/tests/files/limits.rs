@@ -1,8 +1,8 @@
 //! Modules that are too large to keep as files: at each limit and beyond it.
 
 use anyhow::{Result, ensure};
-use scoria_translate::Error;
 use scoria_translate::spirv::MAX_NESTING;
+use scoria_translate::{Cpu, Error, Stage};
 
 use crate::script::Script;
 
@@ -18,15 +18,17 @@ const PRELUDE: &str = "
 ";
 
 pub fn check() -> Result<()> {
-    let script = Script::parse(";! expect 0 0")?;
+    let script = Script::parse(Stage::Compute, ";! expect 0 0")?;
     let translate = |functions: String| -> Result<_> {
         let source = tempfile::Builder::new().suffix(".spvasm").tempfile()?;
         std::fs::write(&source, PRELUDE.to_owned() + &functions)?;
         Ok(crate::translate(&crate::to_spirv(source.path())?, &script))
     };
-    crate::run::dispatch(&translate(nested_selections(MAX_NESTING - 1))??, scoria_translate::Cpu::host(), &script)?;
+    for construct in [selection, repetition] {
+        crate::run::dispatch(&translate(nested(construct, MAX_NESTING - 1))??, Cpu::host(), &script)?;
+    }
     for (name, functions) in [
-        ("nesting", nested_selections(MAX_NESTING)),
+        ("nesting", nested(selection, MAX_NESTING)),
         ("a billion calls", doubling_calls(30)),
         ("recursion", function(0, "%call = OpFunctionCall %void %f0")),
     ] {
@@ -39,15 +41,32 @@ fn function(number: usize, body: &str) -> String {
     format!("%f{number} = OpFunction %void None %procedure %entry{number} = OpLabel {body} OpReturn OpFunctionEnd\n")
 }
 
-fn nested_selections(depth: usize) -> String {
-    let open = (0..depth).map(|n| {
+/// Each level's condition differs between lanes, and stops holding in the end.
+fn nested(construct: fn(usize, &str) -> [String; 2], depth: usize) -> String {
+    let test =
+        |n| format!("%old{n} = OpAtomicIAdd %uint %cell %one %one %one  %test{n} = OpULessThan %bool %old{n} %lane");
+    let (opening, mut closing): (String, Vec<String>) = (0..depth).map(|n| construct(n, &test(n)).into()).unzip();
+    closing.reverse();
+    function(0, &format!("%lane = OpLoad %uint %index {opening} {}", closing.concat()))
+}
+
+fn selection(n: usize, test: &str) -> [String; 2] {
+    [
         format!(
-            "%old{n} = OpAtomicIAdd %uint %cell %one %one %lane  %test{n} = OpULessThan %bool %old{n} %lane
-            OpSelectionMerge %end{n} None  OpBranchConditional %test{n} %then{n} %end{n}  %then{n} = OpLabel\n"
-        )
-    });
-    let close = (0..depth).rev().map(|n| format!("OpBranch %end{n} %end{n} = OpLabel\n"));
-    function(0, &format!("%lane = OpLoad %uint %index {}", open.chain(close).collect::<String>()))
+            "{test} OpSelectionMerge %end{n} None  OpBranchConditional %test{n} %in{n} %end{n}  %in{n} = OpLabel\n"
+        ),
+        format!("OpBranch %end{n} %end{n} = OpLabel\n"),
+    ]
+}
+
+fn repetition(n: usize, test: &str) -> [String; 2] {
+    [
+        format!(
+            "OpBranch %head{n}  %head{n} = OpLabel {test} OpLoopMerge %end{n} %next{n} None
+            OpBranchConditional %test{n} %in{n} %end{n}  %in{n} = OpLabel\n"
+        ),
+        format!("OpBranch %next{n}  %next{n} = OpLabel OpBranch %head{n}  %end{n} = OpLabel\n"),
+    ]
 }
 
 fn doubling_calls(depth: usize) -> String {

@@ -1,7 +1,7 @@
 //! Runs each file in `tests/shaders` on every vector level, and checks that no damage to it makes the translator panic.
 //!
-//! A file is a GLSL compute shader (`.comp`) or SPIR-V assembly (`.spvasm`). Its comments hold the directives that
-//! [`script`] describes.
+//! A file is GLSL (`.comp`, `.vert`, `.frag`) or a compute shader in SPIR-V assembly (`.spvasm`). Its comments hold
+//! the directives that [`script`] describes.
 
 mod limits;
 mod run;
@@ -48,12 +48,17 @@ struct Case {
 
 impl Case {
     fn load(path: &Path) -> Result<Self> {
-        Ok(Self { script: Script::parse(&std::fs::read_to_string(path)?)?, words: to_spirv(path)? })
+        let stage = match path.extension().and_then(|extension| extension.to_str()) {
+            Some("vert") => Stage::Vertex,
+            Some("frag") => Stage::Fragment,
+            _ => Stage::Compute,
+        };
+        Ok(Self { script: Script::parse(stage, &std::fs::read_to_string(path)?)?, words: to_spirv(path)? })
     }
 
     fn check(&self, cpu: Cpu) -> Result<()> {
         match (translate(&self.words, &self.script), &self.script.error) {
-            (Ok(shader), None) => self.script.check(&run::dispatch(&shader, cpu, &self.script)?),
+            (Ok(shader), None) => self.script.check(&shader, &run::dispatch(&shader, cpu, &self.script)?),
             (Err(error), Some(expected)) if error.to_string().contains(expected) => Ok(()),
             (Err(error), _) => Err(error.into()),
             (Ok(_), Some(expected)) => bail!("the shader was accepted, but should give `{expected}`"),
@@ -80,7 +85,7 @@ fn translate(words: &[u32], script: &Script) -> scoria_translate::Result<Shader>
     let (specialization, width) = (&script.specialization, script.width);
     spirv::translate(
         words,
-        &spirv::Options { stage: Stage::Compute, entry_point: "main", specialization, width, multiview: false },
+        &spirv::Options { stage: script.stage, entry_point: "main", specialization, width, multiview: false },
     )
 }
 

@@ -1,8 +1,14 @@
-//! Runs a compute shader without a driver.
+//! Runs a shader without a driver.
+//!
+//! A vertex or fragment shader runs as one subgroup. Its inputs are buffer 6 and its outputs buffer 7: four words for
+//! each location, and for each word a value for each lane. A discarded fragment has no outputs. An image access gives
+//! its last four operands.
 
 use anyhow::{Result, ensure};
 use scoria_translate::ir::{OVERREAD, Op};
-use scoria_translate::{Buffer, Builder, BuiltIn, Compiler, Cpu, DebugFlags, Intrinsic, Shader, Type, Val, Vals};
+use scoria_translate::{
+    Access, Buffer, Builder, BuiltIn, Compiler, Cpu, DebugFlags, Intrinsic, Shader, Slot, Stage, Type, Val, Vals,
+};
 
 use crate::script::{Buffers, Script};
 
@@ -10,6 +16,8 @@ use crate::script::{Buffers, Script};
 const CANARY: u8 = 0xcd;
 const MARGIN: usize = 4 * OVERREAD as usize;
 const BINDINGS: usize = 8;
+const INPUTS: u32 = 6;
+const OUTPUTS: u32 = 7;
 
 #[repr(C)]
 #[derive(Default)]
@@ -22,7 +30,10 @@ struct Argument {
 /// Gives the buffers as they are afterwards.
 pub fn dispatch(shader: &Shader, cpu: Cpu, script: &Script) -> Result<Buffers> {
     let b = Builder::new(script.width);
-    build_workgroup(&b, shader, script.groups);
+    match shader.stage {
+        Stage::Compute => build_workgroup(&b, shader, script.groups),
+        Stage::Vertex | Stage::Fragment => build_subgroup(&b, shader),
+    }
     let kernel = Compiler::new(cpu, DebugFlags::empty()).compile("test", b.finish())?;
 
     let contents = script.buffers.iter().chain([(&(BINDINGS as u32), &script.push_constants)]);
@@ -47,12 +58,42 @@ pub fn dispatch(shader: &Shader, cpu: Cpu, script: &Script) -> Result<Buffers> {
     Ok(padded)
 }
 
-fn build_workgroup<'b>(b: &'b Builder, shader: &'b Shader, groups: [u32; 3]) {
-    let argument = Buffer::fixed(b.argument());
-    let range = |binding: Val<'b>| {
-        let offset = binding.umin(BINDINGS) * 16 + std::mem::offset_of!(Argument, ranges);
-        Vals::from_slice(&[argument.load(Type::I64, offset), argument.load(Type::I32, offset + 8)])
+fn buffer(binding: Val<'_>) -> Buffer<'_> {
+    let argument = Buffer::fixed(binding.b.argument());
+    let offset = binding.umin(BINDINGS) * 16 + std::mem::offset_of!(Argument, ranges);
+    Buffer { base: argument.load(Type::I64, offset), size: argument.load(Type::I32, offset + 8), access: Access::Local }
+}
+
+/// The intrinsics of every stage.
+fn resource<'b>(b: &'b Builder, intrinsic: &Intrinsic, args: &[Val<'b>]) -> Vals<'b> {
+    let binding = match intrinsic {
+        Intrinsic::Buffer(binding) => args[0] + binding.binding,
+        Intrinsic::PushConstants => b.u32(BINDINGS as u32),
+        Intrinsic::Image(_) => return args[args.len() - 4..].iter().map(|operand| operand.to_bits()).collect(),
+        other => panic!("the runner has no {other:?}"),
     };
+    Vals::from_slice(&[buffer(binding).base, buffer(binding).size])
+}
+
+fn build_subgroup<'b>(b: &'b Builder, shader: &'b Shader) {
+    let offset = |slot| match slot {
+        Slot::Location { location, component } => (b.lane() + (location * 4 + u32::from(component)) * b.width()) * 4,
+        _ => b.u32(u32::MAX),
+    };
+    let is_helper = b.var(b.bool(false));
+    b.inline(&shader.function, |intrinsic, args| {
+        match *intrinsic {
+            Intrinsic::Input(slot, _) => return buffer(b.u32(INPUTS)).load_run(Type::I32, 1, offset(slot)),
+            Intrinsic::IsHelper => return Vals::from_elem(is_helper.get(), 1),
+            Intrinsic::Output(slot) => b.when(!is_helper.get(), || buffer(b.u32(OUTPUTS)).store(offset(slot), args)),
+            Intrinsic::Demote => is_helper.set(true),
+            _ => return resource(b, intrinsic, args),
+        }
+        Vals::new()
+    });
+}
+
+fn build_workgroup<'b>(b: &'b Builder, shader: &'b Shader, groups: [u32; 3]) {
     let size = shader.modes.workgroup_size;
     let invocations: u32 = size.iter().product();
     let shared = b.scratch(shader.modes.shared_size);
@@ -61,7 +102,7 @@ fn build_workgroup<'b>(b: &'b Builder, shader: &'b Shader, groups: [u32; 3]) {
     b.each_subgroup(invocations.div_ceil(b.width()), has_barriers, |subgroup| {
         let index = subgroup * b.width() + b.lane();
         let built_in = |built_in, axis: usize| match built_in {
-            BuiltIn::WorkgroupId => argument.load(Type::I32, axis * 4),
+            BuiltIn::WorkgroupId => Buffer::fixed(b.argument()).load(Type::I32, axis * 4),
             BuiltIn::NumWorkgroups => b.u32(groups[axis]),
             BuiltIn::LocalInvocationId => index.udiv(size[..axis].iter().product::<u32>()).urem(size[axis]),
             BuiltIn::LocalInvocationIndex => index,
@@ -72,9 +113,7 @@ fn build_workgroup<'b>(b: &'b Builder, shader: &'b Shader, groups: [u32; 3]) {
             b.inline(&shader.function, |intrinsic, args| match *intrinsic {
                 Intrinsic::BuiltIn(which, axis) => Vals::from_elem(built_in(which, axis.into()), 1),
                 Intrinsic::SharedMemory => Vals::from_elem(shared, 1),
-                Intrinsic::Buffer(binding) => range(args[0] + binding.binding),
-                Intrinsic::PushConstants => range(b.u32(BINDINGS as u32)),
-                ref other => panic!("the runner has no {other:?}"),
+                _ => resource(b, intrinsic, args),
             });
         });
     });

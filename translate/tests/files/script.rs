@@ -8,6 +8,7 @@
 //! | `push VALUES` | Appends to the push constants |
 //! | `buffer BINDING VALUES` | Appends to a buffer. One that is only expected starts as zeros |
 //! | `expect BINDING VALUES` | Appends to what the buffer must hold afterwards |
+//! | `uses TEXT`, `lacks TEXT` | Whether this is in the debug form of the shader's intrinsics and modes |
 //! | `error TEXT` | The translation must fail, with this in its message |
 //!
 //! Among values, a type (`u8`, `u16`, `u32`, `u64`, `f16`, `f32`, `f64`) holds for the rest of the line, and `u32`
@@ -17,8 +18,8 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
-use scoria_translate::Type;
 use scoria_translate::ir::eval::{from_float, to_float};
+use scoria_translate::{Shader, Stage, Type};
 
 const TYPES: [(&str, Type); 7] = [
     ("u8", Type::I8),
@@ -40,8 +41,8 @@ struct Number {
 /// The bytes of each binding.
 pub type Buffers = BTreeMap<u32, Vec<u8>>;
 
-#[derive(Default)]
 pub struct Script {
+    pub stage: Stage,
     pub groups: [u32; 3],
     pub width: u32,
     pub specialization: Vec<(u32, u64)>,
@@ -49,11 +50,23 @@ pub struct Script {
     pub buffers: Buffers,
     pub error: Option<String>,
     expected: BTreeMap<u32, Vec<Number>>,
+    /// Texts, and whether each is to be found.
+    intrinsics: Vec<(String, bool)>,
 }
 
 impl Script {
-    pub fn parse(text: &str) -> Result<Self> {
-        let mut script = Self { groups: [1; 3], width: 16, ..Self::default() };
+    pub fn parse(stage: Stage, text: &str) -> Result<Self> {
+        let mut script = Self {
+            stage,
+            groups: [1; 3],
+            width: 16,
+            specialization: Vec::new(),
+            push_constants: Vec::new(),
+            buffers: Buffers::new(),
+            error: None,
+            expected: BTreeMap::new(),
+            intrinsics: Vec::new(),
+        };
         for line in text.lines().filter_map(|line| line.strip_prefix("//!").or(line.strip_prefix(";!"))) {
             match &line.split_whitespace().collect::<Vec<_>>()[..] {
                 ["groups", x, y, z] => script.groups = [x.parse()?, y.parse()?, z.parse()?],
@@ -66,6 +79,7 @@ impl Script {
                 ["expect", binding, values @ ..] => {
                     script.expected.entry(binding.parse()?).or_default().extend(numbers(values)?)
                 }
+                [verb @ ("uses" | "lacks"), text @ ..] => script.intrinsics.push((text.join(" "), *verb == "uses")),
                 ["error", text @ ..] => script.error = Some(text.join(" ")),
                 _ => bail!("unknown directive `{line}`"),
             }
@@ -77,7 +91,11 @@ impl Script {
         Ok(script)
     }
 
-    pub fn check(&self, buffers: &Buffers) -> Result<()> {
+    pub fn check(&self, shader: &Shader, buffers: &Buffers) -> Result<()> {
+        let interface = format!("{:?} {:?}", shader.intrinsics(), shader.modes);
+        for (text, is_wanted) in &self.intrinsics {
+            ensure!(interface.contains(text) == *is_wanted, "`{text}` is missing from or unwanted in {interface}");
+        }
         let mut faults = Vec::new();
         for (binding, expected) in &self.expected {
             let mut found = buffers[binding].iter();

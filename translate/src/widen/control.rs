@@ -55,20 +55,22 @@ impl<'a> Widen<'a> {
             var.set(if is_blended { self.mask.select(value, var.get()) } else { value });
         }
         join.arrived.set(if flow.merges { join.arrived.get() | self.mask } else { self.mask });
-        b.exit(if flow.parks { self.next_waiting() } else { join.label });
+        b.exit(if flow.parks { self.next_waiting().expect("lanes that park are collected") } else { join.label });
     }
 
     /// Where to go when no lane is left here: the nearest place at which others may wait.
-    fn next_waiting(&self) -> Label {
-        let waiting = self.frames.iter().rev().find_map(|frame| match frame {
+    fn next_waiting(&self) -> Option<Label> {
+        self.frames.iter().rev().find_map(|frame| match frame {
             Frame::Block(join) => self.shapes.block(join.block.label).collects.then_some(join.label),
             Frame::Arm(label) => Some(*label),
-        });
-        waiting.expect("lanes that left are parked somewhere")
+        })
     }
 
+    /// If lanes wait nowhere, those that left went into an endless loop, so none did.
     fn leave_if_empty(&mut self) {
-        self.copier.b.exit_if(is_empty(self.mask), self.next_waiting());
+        if let Some(waiting) = self.next_waiting() {
+            self.copier.b.exit_if(is_empty(self.mask), waiting);
+        }
     }
 
     pub(super) fn widen_branch(&mut self, branch: &'a Branch) {

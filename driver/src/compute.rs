@@ -6,6 +6,7 @@ use scoria_translate::ir::OVERREAD;
 use scoria_translate::{Buffer, Builder, BuiltIn, Intrinsic, Type, Val};
 use smallvec::smallvec;
 
+use crate::device::compile;
 use crate::{Bindings, Device, ResourceKey, Resources, Result, Shader};
 
 /// Runs for each thread: enough to even out the load, few enough to stream through memory.
@@ -30,16 +31,21 @@ pub fn dispatch(device: &Device, shader: &Shader, bindings: &Bindings, base: [u3
         return Ok(());
     }
     let key = shader.resource_key(device, bindings);
-    let kernel = shader.variants.get(key, |key| device.compile("compute", |b| build(b, shader, key)))?;
+    let kernel = shader.variants.get(key, |key| compile(&shader.compiler, "compute", |b| build(b, shader, key)))?;
     let invocations: u64 = shader.code.modes.workgroup_size.map(u64::from).iter().product();
     let shortest = if shader.traits.has_loops { 1 } else { MIN_RUN_INVOCATIONS.div_ceil(invocations) };
     let run = (total / (device.pool.threads() as u64 * RUNS_PER_THREAD)).clamp(shortest, u32::MAX.into());
     device.pool.for_each(total.div_ceil(run) as usize, |index| {
-        let start = index as u64 * run;
-        let first = [start % width, start / width % height, start / (width * height)].map(|id| id as u32);
-        let call = Call { bindings: bindings.address(), base, count, first, length: run.min(total - start) as u32 };
-        // SAFETY: the kernel was built for this structure, and for what these bindings hold.
-        unsafe { kernel.run(&call) };
+        let (mut start, end) = (index as u64 * run, total.min((index as u64 + 1) * run));
+        while start < end {
+            // The interpreter takes little at a time, so that native code can take over.
+            let length = if kernel.is_native() { end - start } else { shortest.min(end - start) };
+            let first = [start % width, start / width % height, start / (width * height)].map(|id| id as u32);
+            let call = Call { bindings: bindings.address(), base, count, first, length: length as u32 };
+            // SAFETY: the kernel was built for this structure, and for what these bindings hold.
+            unsafe { kernel.run(&call) };
+            start += length;
+        }
     });
     Ok(())
 }

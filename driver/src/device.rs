@@ -4,7 +4,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use fearless_simd::Level;
-use scoria_translate::{Builder, Compiler, Cpu, Kernel};
+use scoria_translate::{Builder, Compiler, DiskCache, Kernel};
 
 use crate::pool::Pool;
 use crate::variants::{Compiled, Variants};
@@ -16,7 +16,7 @@ pub const SUBGROUP_SIZE: u32 = 16;
 pub struct Device {
     /// The vector instructions for hot code that is written in Rust.
     pub(crate) level: Level,
-    compiler: Compiler,
+    pub(crate) compiler: Compiler,
     pub pool: Pool,
     pub resources: ResourceTable,
     pub(crate) routines: Variants,
@@ -26,8 +26,11 @@ impl Device {
     pub fn new(settings: &Settings) -> Result<Arc<Self>> {
         log::info!("{} threads, {} code", settings.threads, settings.cpu.name());
         Ok(Arc::new(Self {
-            level: vector_level(settings.cpu),
-            compiler: Compiler::new(settings.cpu, settings.debug),
+            level: settings.cpu.level(),
+            compiler: Compiler::new(settings.cpu, settings.debug)
+                .with_tier(settings.tier)
+                .with_cores(settings.threads)
+                .with_disk_cache(settings.cache_directory.clone().map(DiskCache::new)),
             pool: Pool::new(settings.threads),
             resources: ResourceTable::new()?,
             routines: Variants::default(),
@@ -39,24 +42,13 @@ impl Device {
     where
         K: Hash + Eq + Send + Sync + 'static,
     {
-        self.routines.get(key, |_| self.compile(name, build))
-    }
-
-    pub(crate) fn compile(&self, name: &str, build: impl FnOnce(&Builder)) -> Compiled<Kernel> {
-        let _mode = FloatMode::enter();
-        let b = Builder::new(SUBGROUP_SIZE);
-        build(&b);
-        self.compiler.compile(name, b.finish())
+        self.routines.get(key, |_| compile(&self.compiler, name, build))
     }
 }
 
-fn vector_level(cpu: Cpu) -> Level {
-    let host = Level::new();
-    let limited = match cpu {
-        Cpu::Avx512 => None,
-        Cpu::Avx2 => host.as_avx2().map(Level::Avx2),
-        Cpu::Sse42 => host.as_sse4_2().map(Level::Sse4_2),
-        Cpu::Sse2 => host.as_sse2().map(Level::Sse2),
-    };
-    limited.unwrap_or(host)
+pub(crate) fn compile(compiler: &Compiler, name: &str, build: impl FnOnce(&Builder)) -> Compiled<Kernel> {
+    let _mode = FloatMode::enter();
+    let b = Builder::new(SUBGROUP_SIZE);
+    build(&b);
+    compiler.compile(name, b.finish())
 }

@@ -39,7 +39,7 @@ pub use query::*;
 pub use queue::*;
 pub use render::*;
 pub use sampler::*;
-pub use scoria_translate::{Stage, spirv};
+pub use scoria_translate::{BUILD_ID, MemoryCache, Stage, spirv};
 pub use settings::Settings;
 pub use shader::Shader;
 pub use state::*;

@@ -1,8 +1,10 @@
 //! What a user can set through the environment.
 
+use std::ffi::OsString;
 use std::num::NonZero;
+use std::path::PathBuf;
 
-use scoria_translate::{Cpu, DebugFlags};
+use scoria_translate::{Cpu, DebugFlags, Tier};
 
 use crate::{Error, Result};
 
@@ -16,28 +18,32 @@ const DEBUG_SWITCHES: [(&str, DebugFlags, &str); 5] = [
     ("perf", DebugFlags::PERF, "name generated code for perf"),
 ];
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Settings {
     pub threads: usize,
     pub cpu: Cpu,
     pub debug: DebugFlags,
+    pub tier: Tier,
+    pub cache_directory: Option<PathBuf>,
 }
 
 impl Default for Settings {
-    /// Every core that the process's affinity and container allow, and the host's instruction set.
+    /// Every core that the process's affinity and container allow, the host's instruction set, and no disk cache.
     fn default() -> Self {
         let threads = std::thread::available_parallelism().map_or(1, NonZero::get);
-        Self { threads, cpu: Cpu::host(), debug: DebugFlags::empty() }
+        Self { threads, cpu: Cpu::host(), debug: DebugFlags::empty(), tier: Tier::Auto, cache_directory: None }
     }
 }
 
 impl Settings {
     pub fn from_env() -> Result<Self> {
-        Self::parse(|name| std::env::var_os(name).map(|text| text.to_string_lossy().into_owned()))
+        Self::parse(|name| std::env::var_os(name))
     }
 
-    fn parse(lookup: impl Fn(&str) -> Option<String>) -> Result<Self> {
-        let setting = |name: &str| lookup(name).map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
+    fn parse(lookup: impl Fn(&str) -> Option<OsString>) -> Result<Self> {
+        let setting = |name: &str| {
+            lookup(name).map(|text| text.to_string_lossy().trim().to_owned()).filter(|text| !text.is_empty())
+        };
         let mut settings = Self::default();
         if let Some(text) = setting("SCORIA_THREADS") {
             let threads = text.parse().ok().filter(|threads| (1..=MAX_THREADS).contains(threads));
@@ -47,6 +53,21 @@ impl Settings {
         }
         if let Some(text) = setting("SCORIA_CPU") {
             settings.cpu = Cpu::named(&text).map_err(|error| Error::Setting(format!("SCORIA_CPU: {error}")))?;
+        }
+        if let Some(text) = setting("SCORIA_TIER") {
+            settings.tier = choose(
+                "SCORIA_TIER",
+                &text,
+                &[("auto", Tier::Auto), ("jit", Tier::Jit), ("interpret", Tier::Interpret)],
+            )?;
+        }
+        if setting("SCORIA_CACHE")
+            .map_or(Ok(true), |text| choose("SCORIA_CACHE", &text, &[("on", true), ("off", false)]))?
+        {
+            // The XDG specification has a relative path ignored.
+            let directory = |name: &str| lookup(name).map(PathBuf::from).filter(|path| path.is_absolute());
+            let base = directory("XDG_CACHE_HOME").or_else(|| Some(directory("HOME")?.join(".cache")));
+            settings.cache_directory = base.map(|base| base.join("scoria"));
         }
         for word in
             setting("SCORIA_DEBUG").unwrap_or_default().split(',').map(str::trim).filter(|word| !word.is_empty())
@@ -63,12 +84,20 @@ impl Settings {
     }
 }
 
+fn choose<T: Copy>(setting: &str, text: &str, choices: &[(&str, T)]) -> Result<T> {
+    let names = || choices.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
+    let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
+    found
+        .map(|&(_, choice)| choice)
+        .ok_or_else(|| Error::Setting(format!("{setting} is {text:?}, not one of {}", names())))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn with(name: &str, text: &str) -> Result<Settings> {
-        Settings::parse(|wanted| (wanted == name).then(|| text.to_owned()))
+        Settings::parse(|wanted| (wanted == name).then(|| text.into()))
     }
 
     #[test]
@@ -80,9 +109,12 @@ mod tests {
 
     #[test]
     fn a_bad_value_is_named_with_the_good_ones() {
-        for (name, text, hint) in
-            [("SCORIA_THREADS", "0", "1024"), ("SCORIA_CPU", "avx", "x86-64-v3"), ("SCORIA_DEBUG", "am", "asm")]
-        {
+        for (name, text, hint) in [
+            ("SCORIA_THREADS", "0", "1024"),
+            ("SCORIA_CPU", "avx", "x86-64-v3"),
+            ("SCORIA_DEBUG", "am", "asm"),
+            ("SCORIA_TIER", "llvm", "jit"),
+        ] {
             let message = with(name, text).unwrap_err().to_string();
             assert!(message.contains(name) && message.contains(text) && message.contains(hint), "{message}");
         }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use scoria_translate::ir::{End, Op};
-use scoria_translate::{BuiltIn, Dimension, Interpolation, Intrinsic, Slot, spirv};
+use scoria_translate::{BuiltIn, Compiler, Dimension, Interpolation, Intrinsic, MemoryCache, Slot, spirv};
 
 use crate::variants::Variants;
 use crate::{Bindings, Device, FloatMode, PipelineLayout, ResourceKey, ResourceUses, Result};
@@ -16,6 +16,8 @@ pub struct Shader {
     pub(crate) resources: ResourceUses,
     pub(crate) traits: Traits,
     pub(crate) variants: Variants,
+    /// Also keeps the variants in the cache that the shader was created with.
+    pub(crate) compiler: Compiler,
 }
 
 /// What the rest of the device needs to know of a shader without reading it.
@@ -42,15 +44,17 @@ pub(crate) enum Varying {
 
 impl Shader {
     pub fn from_spirv(
-        _: &Device,
+        device: &Device,
         words: &[u32],
         options: &spirv::Options,
         layout: Arc<PipelineLayout>,
+        cache: Option<Arc<MemoryCache>>,
     ) -> Result<Arc<Self>> {
         let _mode = FloatMode::enter();
-        let code = spirv::translate(words, options)?;
+        let compiler = device.compiler.clone().with_memory_cache(cache);
+        let code = compiler.translate_spirv(words, options)?;
         let (resources, traits) = (ResourceUses::new(&code, layout), Traits::of(&code));
-        Ok(Arc::new(Self { code, resources, traits, variants: Variants::default() }))
+        Ok(Arc::new(Self { code, resources, traits, variants: Variants::default(), compiler }))
     }
 
     pub(crate) fn resource_key(&self, device: &Device, bindings: &Bindings) -> ResourceKey {

@@ -1,5 +1,7 @@
 //! The instruction set that code is generated for.
 
+use fearless_simd::Level;
+
 use crate::error::{Error, Result};
 
 /// A level of the x86-64 psABI.
@@ -43,6 +45,18 @@ impl Cpu {
             Self::Avx2 => "x86-64-v3",
             Self::Avx512 => "x86-64-v4",
         }
+    }
+
+    /// The vector instructions for hot code that is written in Rust.
+    pub fn level(self) -> Level {
+        let host = Level::new();
+        let limited = match self {
+            Self::Avx512 => None,
+            Self::Avx2 => host.as_avx2().map(Level::Avx2),
+            Self::Sse42 => host.as_sse4_2().map(Level::Sse4_2),
+            Self::Sse2 => host.as_sse2().map(Level::Sse2),
+        };
+        limited.unwrap_or(host)
     }
 
     pub(crate) const fn vector_bits(self) -> u32 {

@@ -5,11 +5,12 @@
 //! Results depend on the program and its data alone, never on the CPU.
 
 mod builder;
+mod cache;
 mod compiler;
 mod cpu;
 mod error;
+mod interpret;
 pub mod ir;
-mod kernel;
 mod llvm;
 mod loader;
 pub mod math;
@@ -21,9 +22,9 @@ mod storage;
 mod widen;
 
 pub use builder::{Buffer, Builder, IntoVal, Registers, Val, Vals, Var};
-pub use compiler::{Compiler, DebugFlags};
+pub use cache::{BUILD_ID, DiskCache, MemoryCache};
+pub use compiler::{Compiler, DebugFlags, Kernel, Tier};
 pub use cpu::Cpu;
 pub use error::{Error, Result};
 pub use ir::{Access, Atomic, Binary, Compare, Convert, Type, Unary};
-pub use kernel::Kernel;
 pub use shader::*;

@@ -1,11 +1,12 @@
 //! A translated shader, and the intrinsics through which it meets whatever runs it.
 
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
 use crate::ir::{Atomic, Effect, Function, Op};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Stage {
     Vertex,
     Fragment,
@@ -13,14 +14,14 @@ pub enum Stage {
 }
 
 /// What a front end produces. [`crate::Builder::inline`] puts it into a kernel.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Shader {
     pub stage: Stage,
     pub function: Function,
     pub modes: Modes,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Modes {
     pub workgroup_size: [u32; 3],
     /// Bytes of [`Intrinsic::SharedMemory`].
@@ -56,7 +57,7 @@ impl Shader {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Intrinsic {
     /// One 32-bit word of an input, as an `I32` whatever it holds.
     Input(Slot, Interpolation),
@@ -95,7 +96,7 @@ impl Intrinsic {
 }
 
 /// One 32-bit word of the interface between stages.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Slot {
     Location {
         location: u32,
@@ -114,7 +115,7 @@ pub enum Slot {
     SampleMask,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Interpolation {
     /// Also every input of a stage other than the fragment stage.
     Flat,
@@ -123,7 +124,7 @@ pub enum Interpolation {
 }
 
 /// Where in the pixel an input is evaluated.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Place {
     /// The centre, or the current sample when the shader runs for each sample.
     Default,
@@ -135,7 +136,7 @@ pub enum Place {
 }
 
 /// The built-in inputs that a front end cannot work out from the others and the lane index.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum BuiltIn {
     VertexIndex,
     InstanceIndex,
@@ -167,14 +168,14 @@ impl BuiltIn {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Binding {
     pub set: u32,
     pub binding: u32,
 }
 
 /// An operation on an image or a texel buffer. Texels are four `I32` words, holding floats or integers as the image does.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ImageAccess {
     pub action: ImageAction,
     pub image: Binding,
@@ -194,7 +195,7 @@ impl ImageAccess {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ImageAction {
     /// Gives a texel; a depth comparison is in its first word. With no `Lod` or gradient, derivatives choose the level.
     Sample,
@@ -221,7 +222,7 @@ impl ImageAction {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Dimension {
     D1,
     D2,
@@ -232,7 +233,7 @@ pub enum Dimension {
     Subpass,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Operand {
     /// The `I32` element of the image's binding. Always present.
     ImageIndex,

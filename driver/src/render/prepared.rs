@@ -70,7 +70,7 @@ impl Prepared {
                 graphics.fragment_shader.as_ref().filter(|_| needs_kernel).map(|shader| shader.traits.inputs.clone());
             let (attributes, resources) = (graphics.attributes.clone(), variant.resources[0].clone());
             let key = VertexKey { attributes, varyings: varyings.unwrap_or_default(), resources, packs_instances };
-            (VertexProgram::get(device, shader, key)?, GeometryState::new(graphics, target)?, tile, fragment)
+            (VertexProgram::get(shader, key)?, GeometryState::new(graphics, target)?, tile, fragment)
         };
         let attributes = graphics
             .attributes

@@ -55,6 +55,7 @@ impl<'b> Sampling<'_, 'b> {
     /// Gathers the two texels of each row together, and then mends the lanes in which they are not neighbours.
     fn load_rows(&self, offsets: &[Val<'b>], span: &Span<'b>) -> Corners<Vals<'b>> {
         let texture = &self.texture;
+        offsets.iter().step_by(2).for_each(|&offset| texture.prefetch_beside(offset));
         let pairs: SmallVec<[_; 4]> = offsets.iter().step_by(2).map(|&offset| texture.load_pair(offset)).collect();
         let words_of = |side: usize| pairs.iter().flat_map(move |pair| pair[side].clone());
         let is_next = (span.taps[0].index + 1).equals(span.taps[1].index);

@@ -80,6 +80,15 @@ impl<'b> Texture<'b> {
         Buffer::unbounded(self.address(), access)
     }
 
+    /// Asks for what lies to the right of a block's first and last rows. The CPU does not foresee such short runs.
+    pub fn prefetch_beside(&self, offset: Val<'b>) {
+        const CACHE_LINE: u32 = 64;
+        const LEFT_CORNERS: [u32; 2] = [0, 10];
+        for lane in LEFT_CORNERS {
+            self.texels(Access::ReadOnly).prefetch(offset.read_lane(lane) + CACHE_LINE);
+        }
+    }
+
     /// The words of a texel that the kernel does not write.
     pub fn load(&self, offset: Val<'b>) -> Vals<'b> {
         self.texels(Access::ReadOnly).load_run(Type::I32, self.format.word_count(), offset)

@@ -142,6 +142,13 @@ impl In<vk::ShaderModuleCreateInfo<'_>> {
     }
 }
 
+impl In<vk::PipelineCacheCreateInfo<'_>> {
+    pub fn initial_data(&self) -> &[u8] {
+        // SAFETY: the application vouches for the pointer and its size.
+        unsafe { array(self.p_initial_data.cast(), self.initial_data_size) }
+    }
+}
+
 /// An array whose count is not the argument before it.
 pub struct Array<'a, T>(*const T, std::marker::PhantomData<&'a T>);
 

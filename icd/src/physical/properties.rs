@@ -20,9 +20,9 @@ fn uuid(text: &str) -> [u8; vk::UUID_SIZE] {
     uuid
 }
 
-/// Differs between versions of the driver.
+/// Differs between builds whose caches do not suit each other.
 pub fn build_uuid() -> [u8; vk::UUID_SIZE] {
-    uuid(&format!("{NAME} {VERSION}"))
+    uuid(scoria_driver::BUILD_ID)
 }
 
 fn properties() -> vk::PhysicalDeviceProperties {

@@ -8,7 +8,7 @@ use scoria_driver::{
     GraphicsState, MultisampleState, RasterState, StencilState, VertexAttribute,
 };
 
-use super::{Pipeline, PipelineInfo, shader};
+use super::{Pipeline, PipelineCache, PipelineInfo, shader};
 use crate::device::Device;
 use crate::error::Result;
 use crate::ffi::{In, member};
@@ -18,7 +18,7 @@ use crate::render_pass::Outputs;
 type Info<'a> = In<vk::GraphicsPipelineCreateInfo<'a>>;
 
 impl PipelineInfo for vk::GraphicsPipelineCreateInfo<'_> {
-    fn build(info: &Info, device: &Device) -> Result<Pipeline> {
+    fn build(info: &Info, device: &Device, cache: Option<&PipelineCache>) -> Result<Pipeline> {
         let dynamic = member!(*info.p_dynamic_state).map(|list| member!(list.p_dynamic_states[dynamic_state_count]));
         let dynamic = In::values(dynamic.unwrap_or_default());
         let outputs = outputs(info);
@@ -40,7 +40,7 @@ impl PipelineInfo for vk::GraphicsPipelineCreateInfo<'_> {
                 vk::ShaderStageFlags::FRAGMENT => &mut state.fragment_shader,
                 _ => &mut state.vertex_shader,
             };
-            *place = Some(shader(device, stage, member!(info.layout).object(), outputs.multiview)?);
+            *place = Some(shader(device, cache, stage, member!(info.layout).object(), outputs.multiview)?);
         }
         let dynamic = dynamic.iter().map(|&name| DynamicState::new(name)).collect::<driver::Result<_>>()?;
         Ok(Pipeline::Graphics(Arc::new(GraphicsPipeline { state: Arc::new(state), dynamic })))

@@ -25,19 +25,19 @@ pub enum Pipeline {
 }
 
 pub trait PipelineInfo: Sized {
-    fn build(info: &In<Self>, device: &Device) -> Result<Pipeline>;
+    fn build(info: &In<Self>, device: &Device, cache: Option<&PipelineCache>) -> Result<Pipeline>;
 }
 
 impl PipelineInfo for vk::ComputePipelineCreateInfo<'_> {
-    fn build(info: &In<Self>, device: &Device) -> Result<Pipeline> {
-        shader(device, member!(info.stage), member!(info.layout).object(), false).map(Pipeline::Compute)
+    fn build(info: &In<Self>, device: &Device, cache: Option<&PipelineCache>) -> Result<Pipeline> {
+        shader(device, cache, member!(info.stage), member!(info.layout).object(), false).map(Pipeline::Compute)
     }
 }
 
 /// A pipeline that fails gets a null handle, and the others are still made.
 pub fn create_pipelines<Info: PipelineInfo>(
     device: &Device,
-    _: Option<&PipelineCache>,
+    cache: Option<&PipelineCache>,
     infos: &[In<Info>],
     allocator: Allocator,
     mut out: OutArray<vk::Pipeline>,
@@ -46,7 +46,7 @@ pub fn create_pipelines<Info: PipelineInfo>(
     // Should translation panic, the application must still find handles that it can destroy.
     (0..infos.len()).for_each(|index| out.set(index, vk::Pipeline::null()));
     for (index, info) in infos.iter().enumerate() {
-        let created = Info::build(info, device).and_then(|pipeline| allocator.create(pipeline));
+        let created = Info::build(info, device, cache).and_then(|pipeline| allocator.create(pipeline));
         result = result.and(created.map(|handle| out.set(index, handle)));
     }
     result
@@ -54,6 +54,7 @@ pub fn create_pipelines<Info: PipelineInfo>(
 
 fn shader(
     device: &Device,
+    cache: Option<&PipelineCache>,
     info: &In<vk::PipelineShaderStageCreateInfo>,
     layout: &Arc<PipelineLayout>,
     multiview: bool,
@@ -71,7 +72,13 @@ fn shader(
         width: SUBGROUP_SIZE,
         multiview,
     };
-    Ok(Shader::from_spirv(&device.driver, &member!(info.module).object().0, &options, layout.clone())?)
+    Ok(Shader::from_spirv(
+        &device.driver,
+        &member!(info.module).object().0,
+        &options,
+        layout.clone(),
+        cache.map(|cache| cache.entries.clone()),
+    )?)
 }
 
 /// Each constant's ID and bits.

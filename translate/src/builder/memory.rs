@@ -48,6 +48,11 @@ impl<'b> Buffer<'b> {
         self.base.b.emit(Op::Atomic(op, self.access), operands[0].ty(), &args)
     }
 
+    /// Hints that a uniform offset will be read soon.
+    pub fn prefetch(self, offset: Val<'b>) {
+        self.base.b.emit(Op::Prefetch, Type::Void, &[self.base, offset]);
+    }
+
     fn run(self, ty: Type, count: usize) -> Run {
         assert!((1..=16).contains(&count) && ty.bits() >= 8, "cannot access {count} of {ty:?}");
         Run { ty, count: count as u8, access: self.access }

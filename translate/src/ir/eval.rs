@@ -6,6 +6,12 @@ use super::{Binary, Compare, Convert, Op, Type, Unary};
 
 /// Evaluates one lane of an arithmetic operation. `operand` is the type of the first operand.
 pub fn arithmetic(op: &Op, ty: Type, operand: Type, args: &[u64]) -> Option<u64> {
+    inlined(op, ty, operand, args)
+}
+
+/// [`arithmetic`], for a caller that names the operation and the types, and wants only the code for those.
+#[inline(always)]
+pub(crate) fn inlined(op: &Op, ty: Type, operand: Type, args: &[u64]) -> Option<u64> {
     let bits = match *op {
         Op::Unary(op) => unary(op, ty, args[0]),
         Op::Binary(op) if ty.is_float() => float_binary(op, ty, args[0], args[1]),
@@ -13,12 +19,14 @@ pub fn arithmetic(op: &Op, ty: Type, operand: Type, args: &[u64]) -> Option<u64>
         Op::Compare(op) => compare(op, operand, args[0], args[1]).into(),
         Op::Convert(op) => convert(op, operand, ty, args[0]),
         Op::Fma => fma(ty, args[0], args[1], args[2]),
-        Op::Select => args[if args[0] != 0 { 1 } else { 2 }],
+        Op::Select if args[0] != 0 => args[1],
+        Op::Select => args[2],
         _ => return None,
     };
     Some(bits & ty.ones())
 }
 
+#[inline(always)]
 pub fn to_float(ty: Type, bits: u64) -> f64 {
     match ty {
         Type::F16 => f16::from_bits(bits as u16).to_f64(),
@@ -29,6 +37,7 @@ pub fn to_float(ty: Type, bits: u64) -> f64 {
 
 /// Rounds to the type. A double has enough bits that rounding twice changes no sum, product, quotient or root.
 /// A half is rounded from the nearest `F32`, as hardware without half arithmetic does.
+#[inline(always)]
 pub fn from_float(ty: Type, value: f64) -> u64 {
     match ty {
         Type::F16 => f16::from_f32(value as f32).to_bits().into(),
@@ -37,6 +46,7 @@ pub fn from_float(ty: Type, value: f64) -> u64 {
     }
 }
 
+#[inline(always)]
 pub fn signed(ty: Type, bits: u64) -> i64 {
     let unused = 64 - ty.bits();
     (bits << unused) as i64 >> unused
@@ -46,6 +56,7 @@ pub const fn sign_bit(ty: Type) -> u64 {
     1 << (ty.bits() - 1)
 }
 
+#[inline(always)]
 fn unary(op: Unary, ty: Type, a: u64) -> u64 {
     let float = |function: fn(f64) -> f64| from_float(ty, function(to_float(ty, a)));
     match op {
@@ -63,6 +74,7 @@ fn unary(op: Unary, ty: Type, a: u64) -> u64 {
     }
 }
 
+#[inline(always)]
 fn float_binary(op: Binary, ty: Type, a: u64, b: u64) -> u64 {
     let (x, y) = (to_float(ty, a), to_float(ty, b));
     match op {
@@ -77,13 +89,15 @@ fn float_binary(op: Binary, ty: Type, a: u64, b: u64) -> u64 {
     }
 }
 
+#[inline(always)]
 fn int_binary(op: Binary, ty: Type, a: u64, b: u64) -> u64 {
     let (x, y) = (signed(ty, a), signed(ty, b));
     let signed_divisor = if y == 0 { 1 } else { y };
     let count = b % u64::from(ty.bits());
     let halves = |half: u32| ((a >> half) as u16, (b >> half) as u16);
     let pairs = |function: fn(u16, u16) -> u16| {
-        [0, 16].into_iter().map(|half| u64::from(function(halves(half).0, halves(half).1)) << half).sum()
+        let (low, high) = (halves(0), halves(16));
+        u64::from(u32::from(function(low.0, low.1)) | u32::from(function(high.0, high.1)) << 16)
     };
     let product = |(a, b): (u16, u16)| i64::from(a as i16) * i64::from(b as i16);
     match op {
@@ -117,11 +131,13 @@ fn int_binary(op: Binary, ty: Type, a: u64, b: u64) -> u64 {
     }
 }
 
+#[inline(always)]
 fn compare(op: Compare, ty: Type, a: u64, b: u64) -> bool {
     match op {
         Compare::Eq if ty.is_float() => to_float(ty, a) == to_float(ty, b),
         Compare::Eq => a == b,
-        Compare::Ne => !compare(Compare::Eq, ty, a, b),
+        Compare::Ne if ty.is_float() => to_float(ty, a) != to_float(ty, b),
+        Compare::Ne => a != b,
         Compare::Lt => to_float(ty, a) < to_float(ty, b),
         Compare::Le => to_float(ty, a) <= to_float(ty, b),
         Compare::ULt => a < b,
@@ -131,10 +147,14 @@ fn compare(op: Compare, ty: Type, a: u64, b: u64) -> bool {
     }
 }
 
+#[inline(always)]
 fn convert(op: Convert, from: Type, to: Type, a: u64) -> u64 {
-    let to_signed = |whole: f64| if whole.abs() < sign_bit(to) as f64 { whole as i64 as u64 } else { sign_bit(to) };
+    let to_signed = |whole: f64| {
+        // SAFETY: the number is in range. A saturating cast would keep the interpreter's loop from being vectorised.
+        if whole.abs() < sign_bit(to) as f64 { unsafe { whole.to_int_unchecked::<i64>() as u64 } } else { sign_bit(to) }
+    };
     // Going through a double would round a wide integer twice.
-    let from_int = |int: i128| from_float(to, if to == Type::F64 { int as f64 } else { (int as f32).into() });
+    let rounded_once = |double: f64, single: f32| from_float(to, if to == Type::F64 { double } else { single.into() });
     match op {
         Convert::Bitcast | Convert::Resize => a,
         Convert::SignExtend => signed(from, a) as u64,
@@ -142,12 +162,13 @@ fn convert(op: Convert, from: Type, to: Type, a: u64) -> u64 {
         Convert::FloatToSigned => to_signed(to_float(from, a).trunc()),
         Convert::RoundToSigned => to_signed(to_float(from, a).round_ties_even()),
         Convert::FloatToUnsigned => (to_float(from, a) as u64).min(to.ones()),
-        Convert::SignedToFloat => from_int(signed(from, a).into()),
-        Convert::UnsignedToFloat => from_int(a.into()),
+        Convert::SignedToFloat => rounded_once(signed(from, a) as f64, signed(from, a) as f32),
+        Convert::UnsignedToFloat => rounded_once(a as f64, a as f32),
     }
 }
 
+#[inline(always)]
 fn fma(ty: Type, a: u64, b: u64, c: u64) -> u64 {
-    let [a, b, c] = [a, b, c].map(|bits| to_float(ty, bits));
+    let (a, b, c) = (to_float(ty, a), to_float(ty, b), to_float(ty, c));
     from_float(ty, if ty == Type::F64 { a.mul_add(b, c) } else { (a as f32).mul_add(b as f32, c as f32).into() })
 }

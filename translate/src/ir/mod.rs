@@ -10,13 +10,14 @@ mod print;
 mod verify;
 
 pub use op::*;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 pub use verify::verify;
 
 macro_rules! index {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
         pub struct $name(u32);
 
         impl $name {
@@ -50,7 +51,7 @@ index! {
 
 pub type Values = SmallVec<[Value; 4]>;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Inst {
     pub op: Op,
     pub ty: Type,
@@ -59,27 +60,27 @@ pub struct Inst {
     pub args: Values,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct FileType {
     pub ty: Type,
     pub len: u32,
     pub wide: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Region {
     pub nodes: Vec<Node>,
     pub end: End,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Node {
     Inst(Value),
     Block(Box<Block>),
 }
 
 /// The only place where control flow joins: every way out of the body is an exit.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Block {
     pub label: Label,
     pub body: Region,
@@ -87,14 +88,14 @@ pub struct Block {
 }
 
 /// Runs its body until that exits an enclosing block.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Loop {
     pub params: Values,
     pub initial: Values,
     pub body: Region,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Branch {
     pub condition: Value,
     /// The arm for true, then the arm for false.
@@ -103,7 +104,7 @@ pub struct Branch {
     pub likely: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub enum End {
     Exit(Label, Edge),
     Branch(Box<Branch>),
@@ -117,7 +118,7 @@ pub enum End {
     Unreachable,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Function {
     /// Lanes in a subgroup.
     pub width: u32,

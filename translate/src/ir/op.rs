@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::File;
 use crate::shader::Intrinsic;
 
 /// The type of one lane of a value. Integers have no sign, and an address is an `I64`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Type {
     Bool,
     I8,
@@ -70,7 +72,7 @@ impl Type {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Unary {
     /// Flips the sign of a float.
     Neg,
@@ -90,7 +92,7 @@ pub enum Unary {
 }
 
 /// Both operands and the result have one type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Binary {
     /// Wraps for integers, as do `Sub` and `Mul`.
     Add,
@@ -134,7 +136,7 @@ pub enum Binary {
     DotPairs,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Compare {
     Eq,
     /// The one float comparison that a NaN passes.
@@ -148,7 +150,7 @@ pub enum Compare {
     SLe,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Convert {
     Bitcast,
     /// Zero-extends or truncates an integer or a `Bool`.
@@ -167,7 +169,7 @@ pub enum Convert {
 }
 
 /// What may happen to memory while a kernel runs, and so how freely an access may move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Access {
     /// Never written, and safe to read wherever the operands exist, whatever conditions guard the load.
     Fixed,
@@ -179,7 +181,7 @@ pub enum Access {
     Global,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Atomic {
     /// `Add`, `Sub`, `And`, `Or`, `Xor`, or an integer minimum or maximum.
     Update(Binary),
@@ -192,7 +194,7 @@ pub enum Atomic {
 pub type Lanes = Arc<[u64]>;
 
 /// `count` consecutive scalars of one type in memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Run {
     pub ty: Type,
     pub count: u8,
@@ -205,7 +207,7 @@ impl Run {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Op {
     Const(u64),
     /// A constant that differs between lanes.
@@ -249,6 +251,8 @@ pub enum Op {
     LoadRows(Run, Lanes),
     /// `(condition, values..., addresses...)`, laid out as for `LoadRows`.
     StoreRows(Run, Lanes),
+    /// `(base, signed offset)`: a hint that this address will be read soon. It need not be valid.
+    Prefetch,
     /// Orders memory accesses as other threads see them.
     Fence,
     /// Waits for the other subgroups of the workgroup.
@@ -292,7 +296,7 @@ pub const OVERREAD: u32 = 64;
 pub const MAX_RUN_SIZE: usize = 128;
 
 /// How far an operation is tied to its place in the program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Effect {
     /// May be computed anywhere that its operands exist.
     Pure,
@@ -319,6 +323,7 @@ impl Op {
             | Self::StoreRows(..)
             | Self::Scatter(_)
             | Self::Atomic(..)
+            | Self::Prefetch
             | Self::Fence
             | Self::Barrier
             | Self::Call

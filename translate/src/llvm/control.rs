@@ -116,6 +116,7 @@ impl<'c> Emitter<'c> {
             Op::Fence => return self.builder.build_fence(AtomicOrdering::AcquireRelease, false, "").map(drop),
             // One that was not cut has no other subgroup to wait for.
             Op::Barrier => return Ok(()),
+            Op::Prefetch => return self.prefetch(inst),
             Op::Call => return self.call(inst),
             Op::Resume { .. } => {
                 let (from, start, point) =

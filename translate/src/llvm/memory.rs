@@ -101,11 +101,15 @@ impl<'c> Emitter<'c> {
     /// Loads each lane's run with one instruction, and transposes.
     fn gather(&mut self, run: Run, inst: &Inst) -> Built<Vec<Llvm<'c>>> {
         let (width, element) = (self.function.width, self.scalar_type(run.ty));
-        if run.count == 1 && run.ty.bits() >= 32 && self.cpu == crate::Cpu::Avx512 {
-            let (pointers, vector) = (self.operand_pointer(inst, true)?, self.value_type(run.ty, true));
+        if matches!(run.bytes(), 4 | 8) && self.cpu == crate::Cpu::Avx512 {
+            let whole = if run.bytes() == 4 { Type::I32 } else { Type::I64 };
+            let (pointers, vector) = (self.operand_pointer(inst, true)?, self.value_type(whole, true));
             let args =
                 [pointers, self.int(1).into(), self.constant_like(pointers, Type::Bool, 1)?, vector.const_zero()];
-            return Ok(vec![self.intrinsic("llvm.masked.gather", &[vector, pointers.get_type()], &args)?]);
+            let (count, runs) =
+                (u32::from(run.count), self.intrinsic("llvm.masked.gather", &[vector, pointers.get_type()], &args)?);
+            let scalars = self.bitcast(runs, vector_of(element, count * width).into())?;
+            return (0..count).map(|part| self.shuffle(scalars, (0..width).map(|lane| lane * count + part))).collect();
         }
         let base = self.spill_addresses(inst)?;
         let mut parts = Vec::new();
@@ -245,6 +249,15 @@ impl<'c> Emitter<'c> {
             Atomic::Update(op) => unreachable!("{op:?} is not atomic"),
         };
         Ok(self.builder.build_atomicrmw(update, pointer, value, ORDER)?.into())
+    }
+
+    pub fn prefetch(&mut self, inst: &Inst) -> Built<()> {
+        if !inst.wide {
+            let pointer = self.operand_pointer(inst, false)?;
+            let [for_reading, into_every_level, as_data] = [0, 3, 1].map(|option| self.int(option).into());
+            self.intrinsic("llvm.prefetch", &[pointer.get_type()], &[pointer, for_reading, into_every_level, as_data])?;
+        }
+        Ok(())
     }
 
     pub fn call(&mut self, inst: &Inst) -> Built<()> {

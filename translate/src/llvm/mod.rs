@@ -3,6 +3,7 @@
 
 mod arithmetic;
 mod control;
+mod exit;
 mod memory;
 mod values;
 
@@ -43,6 +44,7 @@ struct Emitter<'c> {
 
 pub fn compile(name: &str, function: &Function, cpu: Cpu, debug: DebugFlags) -> Result<Vec<u8>> {
     let failed = |error: &dyn ToString| Error::Backend(error.to_string());
+    let _permit = exit::permit().ok_or_else(|| failed(&"the process is exiting"))?;
     let machine = target_machine(cpu)?;
     let context = Context::create();
     let module = context.create_module(name);

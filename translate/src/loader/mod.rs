@@ -21,6 +21,13 @@ impl Code {
         self.memory[self.entry..].as_ptr()
     }
 
+    /// # Safety
+    /// The code must be a kernel, and every access that it makes through the two addresses must be valid.
+    pub unsafe fn call(&self, argument: u64, scratch: u64) {
+        // SAFETY: the back end gives every kernel this signature, and the caller vouches for the rest.
+        unsafe { std::mem::transmute::<*const u8, unsafe extern "C" fn(u64, u64)>(self.entry())(argument, scratch) }
+    }
+
     pub fn size(&self) -> usize {
         self.memory.len() - self.entry
     }
@@ -28,6 +35,11 @@ impl Code {
 
 fn failed(error: impl ToString) -> Error {
     Error::Backend(error.to_string())
+}
+
+/// Whether the process may have executable memory.
+pub fn is_allowed() -> bool {
+    MmapMut::map_anon(1).and_then(MmapMut::make_exec).is_ok()
 }
 
 /// Loads a position-independent object that defines one function.

@@ -47,7 +47,7 @@ pub const MAX_INLINED_SIZE: usize = 1 << 22;
 /// How many bytes of workgroup memory a shader may declare.
 pub const MAX_SHARED_SIZE: u32 = 1 << 24;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize)]
 pub struct Options<'a> {
     pub stage: Stage,
     pub entry_point: &'a str,

@@ -11,7 +11,7 @@ mod rows;
 use rustc_hash::FxHashMap;
 
 use crate::builder::{Buffer, Val, Vals};
-use crate::ir::{Access, Block, Branch, Edge, File, Function, Label, Loop, Op, Run, Type, UNBOUNDED, Value};
+use crate::ir::{Access, Binary, Block, Branch, Edge, File, Function, Label, Loop, Op, Run, Type, UNBOUNDED, Value};
 use crate::passes::rewrite::{Copier, Rewrite, clean, rewrite};
 use crate::passes::run;
 use crate::shape::{Shape, Shapes};
@@ -173,9 +173,20 @@ impl<'a> Widen<'a> {
                 rows::Rows::find(run, self.val(args[1]), &affine.offsets, stride)
                     .map_or(memory::Spread::Sparse, memory::Spread::Rows)
             }
+            Shape::Varying if self.has_other_stride(args[1], run) => memory::Spread::Sparse,
             Shape::Varying => memory::Spread::Unknown,
         };
         memory::Place { run, buffer, offset: self.lanes(args[1]), bounds, spread, mask: self.mask }
+    }
+
+    /// Whether an offset indexes an array whose elements are not the run, so that lanes are never contiguous.
+    fn has_other_stride(&self, offset: Value, run: Run) -> bool {
+        let old = self.copier.old;
+        let by_constant = |value: Value, op: Binary| {
+            old.binary(value, op).and_then(|(rest, constant)| Some((rest, old.constant(constant)?)))
+        };
+        let scaled = by_constant(offset, Binary::Add).map_or(offset, |(rest, _)| rest);
+        by_constant(scaled, Binary::Mul).is_some_and(|(_, stride)| stride > run.bytes().into())
     }
 
     fn stored_run(&self, file: File) -> Run {

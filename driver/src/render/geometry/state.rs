@@ -39,14 +39,12 @@ impl GeometryState {
         let half = [viewport.width / 2.0, viewport.height / 2.0];
         let center = [viewport.x + half[0], viewport.y + half[1]];
         let edge = |axis: usize, side: f32| center[axis] + side * half[axis].abs();
-        let mut scissor = target.area.intersect(state.scissor.into());
 
-        // Filled triangles are cut to the viewport by the scissor. Wide points and lines may reach beyond it.
+        // The scissor cuts everything to the viewport, so filled triangles are clipped only to the guard band.
         let is_filled = assembly.corners == 3 && raster.polygon_mode == vk::PolygonMode::FILL;
-        if is_filled {
-            let pixels = |side: f32| [0, 1].map(|axis| (edge(axis, side) - 0.5).ceil() as i32);
-            scissor = scissor.intersect(Rect { start: pixels(-1.0), end: pixels(1.0) });
-        }
+        let pixels = |side: f32| [0, 1].map(|axis| (edge(axis, side) - 0.5).ceil() as i32);
+        let scissor =
+            target.area.intersect(state.scissor.into()).intersect(Rect { start: pixels(-1.0), end: pixels(1.0) });
         let side_plane = |axis: usize, side: f32| {
             let to_guard_band = side * (GUARD_BAND[usize::from(side > 0.0)] - center[axis]) - POINT_SIZE_RANGE[1];
             let reach = to_guard_band / half[axis].abs();

@@ -11,13 +11,15 @@ use smallvec::SmallVec;
 use super::depth_stencil::{self, Tests};
 use super::pixels::{Layout, Pixels};
 use super::shade;
+use crate::device::compile;
 use crate::render::AttachmentSlot;
 use crate::render::target::{Planes, Target};
 use crate::render::tile::{Plane, QuadList, Triangles};
+use crate::variants::Compiled;
 use crate::{AttachmentBlend, Bindings, Device, GraphicsState, ResourceKey, Resources, Result, Shader};
 
-/// Whole blocks that a program shades before it gets a second kernel for them: about as long as compiling takes.
-const HOT_BLOCKS: u32 = 1 << 17;
+/// Whole blocks that a program shades before it gets a second kernel for them.
+const HOT_BLOCKS: u32 = 1 << 16;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct FragmentKey {
@@ -145,7 +147,7 @@ impl Uniforms {
 impl FragmentProgram {
     pub fn get(device: &Device, shader: Option<&Shader>, key: FragmentKey) -> Result<Arc<Self>> {
         shader.map_or(&device.routines, |shader| &shader.variants).get(key, |key| {
-            let for_quads = device.compile("fragment_quads", |b| build(b, shader, key, Layout::Quads))?;
+            let for_quads = make(device, shader, key, Layout::Quads)?;
             Ok(Self { key: key.clone(), for_quads, for_blocks: OnceLock::new(), blocks_shaded: 0.into() })
         })
     }
@@ -155,14 +157,19 @@ impl FragmentProgram {
         if self.blocks_shaded.load(Ordering::Relaxed) < HOT_BLOCKS {
             let before = self.blocks_shaded.fetch_add(count, Ordering::Relaxed);
             if (before..before + count).contains(&(HOT_BLOCKS - 1)) {
-                match device.compile("fragment_blocks", |b| build(b, shader, &self.key, Layout::Block)) {
-                    Ok(kernel) => _ = self.for_blocks.set(kernel),
+                match make(device, shader, &self.key, Layout::Block) {
+                    Ok(kernel) => self.for_blocks.get_or_init(|| kernel).request_native(),
                     Err(error) => log::warn!("{error}"),
                 }
             }
         }
-        self.for_blocks.get().unwrap_or(&self.for_quads)
+        self.for_blocks.get().filter(|kernel| kernel.is_native()).unwrap_or(&self.for_quads)
     }
+}
+
+fn make(device: &Device, shader: Option<&Shader>, key: &FragmentKey, layout: Layout) -> Compiled<Kernel> {
+    let name = if layout == Layout::Quads { "fragment_quads" } else { "fragment_blocks" };
+    compile(shader.map_or(&device.compiler, |shader| &shader.compiler), name, |b| build(b, shader, key, layout))
 }
 
 fn build(b: &Builder, shader: Option<&Shader>, key: &FragmentKey, layout: Layout) {

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use scoria_translate::{Access, Buffer, Builder, BuiltIn, Intrinsic, Kernel, Slot, Type, Val};
 use smallvec::smallvec;
 
+use crate::device::compile;
 use crate::render::geometry::vertices::{ClipGroup, VaryingGroup};
 use crate::shader::Varying;
-use crate::{BufferRange, Device, MAX_DISTANCES, ResourceKey, Resources, Result, Shader, VertexAttribute};
+use crate::{BufferRange, MAX_DISTANCES, ResourceKey, Resources, Result, Shader, VertexAttribute};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct VertexKey {
@@ -64,14 +65,14 @@ impl AttributeSource {
 }
 
 impl VertexProgram {
-    pub fn get(device: &Device, shader: &Shader, key: VertexKey) -> Result<Arc<Self>> {
+    pub fn get(shader: &Shader, key: VertexKey) -> Result<Arc<Self>> {
         shader.variants.get(key, |key| {
             let written =
                 |slot: fn(u8) -> Slot| (0..MAX_DISTANCES as u8).map(slot).filter(|&slot| shader.traits.writes(slot));
             let distances: Vec<Slot> =
                 written(Slot::ClipDistance).chain(written(Slot::CullDistance)).take(MAX_DISTANCES).collect();
             Ok(Self {
-                kernel: device.compile("vertex", |b| build(b, shader, key, &distances))?,
+                kernel: compile(&shader.compiler, "vertex", |b| build(b, shader, key, &distances))?,
                 varyings: key.varyings.clone(),
                 clip_distances: written(Slot::ClipDistance).count(),
                 distances: distances.len(),

@@ -1,0 +1,92 @@
+//! Reads a tile's share of every chunk's bins, in groups of sixteen triangles.
+
+use smallvec::SmallVec;
+
+use super::Site;
+use crate::render::Part;
+use crate::render::batch::Work;
+use crate::render::geometry::Chunk;
+use crate::render::geometry::bins::Entry;
+use crate::render::geometry::vertices::Position;
+use crate::render::vector::{LANES, prefetch};
+
+/// Up to sixteen triangles. The other lanes hold anything.
+pub struct Group<'a> {
+    pub positions: [[&'a Position; LANES]; 3],
+    /// Laid out as in [`super::Triangles`].
+    pub varyings: [[[u64; 2]; LANES]; 2],
+    pub primitive_ids: [u32; LANES],
+    pub is_front: [u32; LANES],
+    /// Some draw among them has a fragment kernel.
+    pub is_shaded: bool,
+    /// What the lanes belong to, each with the lane after its last. A clear takes a lane, too.
+    pub runs: SmallVec<[(&'a Work, usize); LANES]>,
+}
+
+pub struct Source<'a> {
+    part: Part<'a>,
+    /// What is left, last first.
+    lists: SmallVec<[(&'a Chunk, &'a [Entry]); 16]>,
+}
+
+impl Default for Group<'_> {
+    fn default() -> Self {
+        let (varyings, primitive_ids, is_front, runs) = Default::default();
+        Self { positions: [[&[0.0; 4]; LANES]; 3], varyings, primitive_ids, is_front, is_shaded: false, runs }
+    }
+}
+
+impl<'a> Source<'a> {
+    pub fn new(part: Part<'a>, chunks: &[&'a Chunk], site: Site, tile: [i32; 2]) -> Self {
+        let (number, mut lists) = (part.target.tile_number(site.layer, tile), SmallVec::new());
+        for &chunk in chunks {
+            chunk.bins.visit(number, site.layer, tile, |entries| {
+                lists.extend((!entries.is_empty()).then_some((chunk, entries)))
+            });
+        }
+        lists.reverse();
+        Self { part, lists }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.lists.is_empty()
+    }
+
+    /// Takes the next triangles, and starts to fetch their vertices, which another core may have written.
+    pub fn fill(&mut self, group: &mut Group<'a>) {
+        group.runs.clear();
+        group.is_shaded = false;
+        let mut lane = 0;
+        while lane < LANES
+            && let Some((chunk, entries)) = self.lists.last_mut()
+        {
+            let number = entries[0].batch;
+            let (work, batch) =
+                (&self.part.batches[chunk.first_batch + usize::from(number)].work, &chunk.batches[usize::from(number)]);
+            let is_shaded = matches!(work, Work::Draw(draw, _) if self.part.draws[*draw].fragment.is_some());
+            let (positions, first) = (chunk.vertices.positions(batch.base), lane);
+            for entry in entries.iter().take(LANES - lane).take_while(|entry| entry.batch == number) {
+                for (corner, slot) in entry.corners.into_iter().enumerate() {
+                    group.positions[corner][lane % LANES] = &positions[slot as usize];
+                    prefetch(&positions[slot as usize]);
+                }
+                if is_shaded {
+                    let [a, b, c] = entry.corners.map(|slot| chunk.vertices.varyings_of(batch.base, slot));
+                    (group.varyings[0][lane % LANES], group.varyings[1][lane % LANES][0]) =
+                        ([a as u64, b as u64], c as u64);
+                    group.primitive_ids[lane % LANES] = batch.primitive_id(entry.primitive());
+                    group.is_front[lane % LANES] = entry.is_front().into();
+                    [a, b, c].into_iter().for_each(prefetch);
+                }
+                lane += 1;
+            }
+            group.is_shaded |= is_shaded;
+            group.runs.push((work, lane));
+            *entries = &entries[lane - first..];
+            prefetch(entries.as_ptr().wrapping_add(2 * LANES));
+            if entries.is_empty() {
+                self.lists.pop();
+            }
+        }
+    }
+}

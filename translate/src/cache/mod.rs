@@ -1,0 +1,69 @@
+//! Keeps what was translated and compiled, under a hash of all that it was made from.
+//!
+//! Entries are disposable: one that is missing, stale or damaged only has to be made again.
+
+mod disk;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use disk::DiskCache;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+
+/// Changes with every change to this crate's source.
+pub const BUILD_ID: &str = env!("SCORIA_BUILD_ID");
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Key([u8; blake3::OUT_LEN]);
+
+impl Key {
+    pub fn of(kind: &str, source: &impl Serialize) -> Self {
+        Self(blake3::hash(&encode(&(BUILD_ID, kind, source))).into())
+    }
+
+    /// Appends a checksum, which also ties the bytes to this key.
+    fn seal(self, bytes: &[u8]) -> Vec<u8> {
+        [bytes, blake3::keyed_hash(&self.0, bytes).as_bytes()].concat()
+    }
+
+    fn unseal(self, sealed: &[u8]) -> Option<&[u8]> {
+        let (bytes, checksum) = sealed.split_last_chunk()?;
+        (blake3::keyed_hash(&self.0, bytes) == *checksum).then_some(bytes)
+    }
+}
+
+pub fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(value).expect("every length is known")
+}
+
+/// A cache that its owner saves and restores.
+#[derive(Default)]
+pub struct MemoryCache {
+    entries: Mutex<BTreeMap<Key, Arc<[u8]>>>,
+}
+
+impl MemoryCache {
+    /// Bytes that did not come whole from [`Self::save`] in this build give an empty cache.
+    pub fn restore(saved: &[u8]) -> Self {
+        let entries = Key::of("saved", &()).unseal(saved).and_then(|bytes| postcard::from_bytes(bytes).ok());
+        Self { entries: Mutex::new(entries.unwrap_or_default()) }
+    }
+
+    pub fn save(&self) -> Vec<u8> {
+        Key::of("saved", &()).seal(&encode(&*self.entries.lock()))
+    }
+
+    pub fn merge(&self, other: &Self) {
+        let entries = other.entries.lock().clone();
+        self.entries.lock().extend(entries);
+    }
+
+    pub(crate) fn get(&self, key: Key) -> Option<Arc<[u8]>> {
+        self.entries.lock().get(&key).cloned()
+    }
+
+    pub(crate) fn put(&self, key: Key, bytes: Arc<[u8]>) {
+        self.entries.lock().insert(key, bytes);
+    }
+}

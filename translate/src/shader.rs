@@ -4,11 +4,14 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
-use crate::ir::{Atomic, Effect, Function, Op};
+use crate::ir::{Access, Atomic, Effect, Function, Op, Run};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Stage {
     Vertex,
+    TessControl,
+    TessEvaluation,
+    Geometry,
     Fragment,
     Compute,
 }
@@ -29,6 +32,50 @@ pub struct Modes {
     pub early_fragment_tests: bool,
     /// The shader declares an input that makes it run once for each sample.
     pub sample_shading: bool,
+    /// The control points that a tessellation control shader makes, or the most vertices that a geometry invocation
+    /// emits. Zero if not declared: either tessellation stage may declare the first.
+    pub output_vertices: u32,
+    /// The highest [`Slot::word`] of a tessellation control shader's outputs, plus one: for a vertex and for the patch.
+    pub record_words: [u32; 2],
+    /// How many times a geometry shader runs for each primitive. Zero means one.
+    pub invocations: u32,
+    /// The vertices in each primitive of the strips that a geometry shader emits: 1, 2 or 3.
+    pub output_corners: u32,
+    pub tessellation: Tessellation,
+}
+
+/// What one of the two tessellation stages declares of how patches are divided.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tessellation {
+    pub domain: Option<Domain>,
+    pub spacing: Option<Spacing>,
+    pub is_clockwise: Option<bool>,
+    pub makes_points: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Domain {
+    Isolines,
+    Triangles,
+    Quads,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Spacing {
+    Equal,
+    FractionalEven,
+    FractionalOdd,
+}
+
+/// Where the tessellation and geometry stages find what other invocations write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Record {
+    /// One vertex of the primitive or patch that comes in. It is never written: `Access::ReadOnly`.
+    InputVertex,
+    /// One control point of a tessellation control shader, which reads and writes it as `Access::Local`.
+    OutputVertex,
+    /// The levels and per-patch variables, which that shader writes and the next one reads. It ignores the vertex.
+    Patch,
 }
 
 impl Shader {
@@ -48,7 +95,7 @@ impl Shader {
         let mut writes = false;
         self.function.for_each_inst(|inst| {
             writes |= match &inst.op {
-                Op::Store(_) | Op::Atomic(..) => true,
+                Op::Store(Run { access, .. }) | Op::Atomic(_, access) => *access == Access::Global,
                 Op::Intrinsic(Intrinsic::Image(image)) => image.action.writes(),
                 _ => false,
             }
@@ -63,6 +110,12 @@ pub enum Intrinsic {
     Input(Slot, Interpolation),
     /// `(I32 word)`: written once for each output word that the shader declares, just before it ends.
     Output(Slot),
+    /// `(I32 vertex)`, giving an `I64` base, an `I32` size and the `I32` byte offset of a record in that buffer.
+    /// A slot is at [`Slot::word`] in it. Such stages use no `Input`, and tessellation control no `Output`.
+    Record(Record),
+    /// Makes a vertex of the `Output`s since the last one. A geometry shader writes them all before each.
+    EmitVertex,
+    EndPrimitive,
     /// One component of a built-in input, of type [`BuiltIn::ty`].
     BuiltIn(BuiltIn, u8),
     /// A `Bool`, which `Demote` changes. A fragment shader guards its own stores and atomics with it.
@@ -82,10 +135,12 @@ pub enum Intrinsic {
 impl Intrinsic {
     pub fn effect(&self) -> Effect {
         match self {
-            Self::BuiltIn(..) | Self::Buffer(_) | Self::PushConstants | Self::SharedMemory => Effect::Pure,
+            Self::BuiltIn(..) | Self::Record(_) | Self::Buffer(_) | Self::PushConstants | Self::SharedMemory => {
+                Effect::Pure
+            }
             Self::Input(..) => Effect::Guarded,
             Self::IsHelper => Effect::Reads,
-            Self::Output(_) | Self::Demote => Effect::Writes,
+            Self::Output(_) | Self::Demote | Self::EmitVertex | Self::EndPrimitive => Effect::Writes,
             Self::Image(image) => match image.action {
                 ImageAction::Write | ImageAction::Atomic(_) => Effect::Writes,
                 ImageAction::Read => Effect::Reads,
@@ -113,6 +168,28 @@ pub enum Slot {
     ViewportIndex,
     FragDepth,
     SampleMask,
+    /// As a geometry shader writes it.
+    PrimitiveId,
+    OuterLevel(u8),
+    InnerLevel(u8),
+}
+
+impl Slot {
+    /// The index of the slot's word in a [`Record`], if it can be in one. An array's elements follow each other.
+    pub const fn word(self) -> Option<u32> {
+        Some(match self {
+            Self::Position(index @ 0..4) | Self::OuterLevel(index @ 0..4) => index as u32,
+            Self::InnerLevel(index @ 0..2) => 4 + index as u32,
+            Self::PointSize => 4,
+            Self::Layer => 5,
+            Self::ViewportIndex => 6,
+            Self::PrimitiveId => 7,
+            Self::ClipDistance(index @ 0..8) => 8 + index as u32,
+            Self::CullDistance(index @ 0..8) => 16 + index as u32,
+            Self::Location { location, component } => 24 + 4 * location + component as u32,
+            _ => return None,
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -148,6 +225,11 @@ pub enum BuiltIn {
     FrontFacing,
     PrimitiveId,
     Layer,
+    ViewportIndex,
+    InvocationId,
+    PatchVertices,
+    /// Three components.
+    TessCoord,
     SampleId,
     SamplePosition,
     SampleMask,
@@ -161,7 +243,7 @@ pub enum BuiltIn {
 impl BuiltIn {
     pub const fn ty(self) -> crate::Type {
         match self {
-            Self::FragCoord | Self::SamplePosition => crate::Type::F32,
+            Self::FragCoord | Self::SamplePosition | Self::TessCoord => crate::Type::F32,
             Self::FrontFacing => crate::Type::Bool,
             _ => crate::Type::I32,
         }

@@ -95,3 +95,35 @@ impl<'b> Storage<'b> {
         Place::whole(self.b, Node::split(shape, &[0], &mut file))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::Op;
+    use crate::{Interpolation, Modes, Shader, Slot, Stage};
+
+    /// In TGSI: `MOV ADDR[0].x, 1`, `MOV TEMP[ADDR[0].x].yw, (5, 7)`, `MOV OUT[0], TEMP[1].wwxy`.
+    #[test]
+    fn a_masked_write_at_an_address_is_read_through_a_swizzle() {
+        let b = Builder::new(16);
+        let register = Shape::Vector(Type::I32, 4);
+        let mut storage = Storage::new(&b);
+        let ports =
+            [0, 1, 2, 3].map(|at| Port { slot: Slot::Position(at), interpolation: Interpolation::Flat, signed: false });
+        let output = storage.output(&register, &ports);
+        let address = storage.temporary(&register).swizzle(&[0]);
+        let temporaries = storage.temporary(&Shape::Array(Box::new(register), 3));
+
+        address.write(&[b.u32(1)]);
+        temporaries.at(address.read()[0]).swizzle(&[1, 3]).write(&[b.u32(5), b.u32(7)]);
+        output.write(&temporaries.at(b.u32(1)).swizzle(&[3, 3, 0, 1]).read());
+        storage.finish();
+
+        let function = Shader::new(Stage::Vertex, b.finish(), Modes::default()).unwrap().function;
+        let mut outputs = Vec::new();
+        function.for_each_inst(|inst| {
+            outputs.extend(matches!(inst.op, Op::Intrinsic(_)).then(|| function.constant(inst.args[0])));
+        });
+        assert_eq!(outputs, [7, 7, 0, 5].map(Some));
+    }
+}

@@ -2,8 +2,9 @@
 
 use std::f64::consts::PI;
 
-use scoria_translate::ir::OVERREAD;
-use scoria_translate::{Access, Buffer, Builder, Compiler, Cpu, DebugFlags, Type, Val, math};
+use scoria_translate::{Type, Val, math};
+
+use crate::{CPUS, WIDTH, run};
 
 type Formula = fn(Val<'_>) -> Val<'_>;
 
@@ -11,19 +12,13 @@ const SAMPLES: usize = 1 << 16;
 
 /// Runs a formula on each input, and checks that narrower CPUs give the same bits.
 fn evaluate(formula: Formula, inputs: &[f32]) -> Vec<f32> {
-    let [results, others @ ..] = ["x86-64-v4", "x86-64-v3", "x86-64-v2"].map(|cpu| {
-        let b = Builder::new(16);
-        let numbers = Buffer { base: b.argument(), size: b.u32(4 * inputs.len() as u32), access: Access::Local };
-        b.for_range(b.u32(0), inputs.len(), 16, |first| {
-            let offset = (first + b.lane()) * 4;
-            numbers.store(offset, &[formula(numbers.load(Type::F32, offset))]);
-        });
-        let kernel =
-            Compiler::new(Cpu::named(cpu).unwrap(), DebugFlags::empty()).compile("formula", b.finish()).unwrap();
-        let mut numbers = [inputs, &[0.0; OVERREAD as usize]].concat();
-        // SAFETY: the kernel checks its accesses against the inputs' size, and the padding follows them.
-        unsafe { kernel.run(numbers.as_mut_ptr()) };
-        numbers[..inputs.len()].to_vec()
+    let [results, others @ ..] = CPUS.map(|cpu| {
+        run(cpu, inputs, |b, numbers| {
+            b.for_range(b.u32(0), inputs.len(), WIDTH, |first| {
+                let offset = (first + b.lane()) * 4;
+                numbers.store(offset, &[formula(numbers.load(Type::F32, offset))]);
+            });
+        })
     });
     let bits = |numbers: &[f32]| numbers.iter().map(|x| (!x.is_nan()).then_some(x.to_bits())).collect::<Vec<_>>();
     assert!(others.iter().all(|other| bits(other) == bits(&results)), "the result depends on the CPU");

@@ -1,0 +1,119 @@
+//! Loads and stores of every shape, under masks and across the ends of a buffer, against one lane at a time.
+
+use scoria_translate::{Buffer, Type, Vals};
+
+use crate::{CPUS, WIDTH, run};
+
+const PATTERNS: u64 = 40;
+
+/// Bytes in the source and in the destination. Each has a margin of that size after it.
+const REGION: u32 = 1024;
+
+/// Copies a run from one offset to another. Both are `start + lane % columns * step + lane / columns * pitch`.
+#[derive(Debug)]
+struct Pattern {
+    ty: Type,
+    count: u32,
+    columns: u32,
+    step: u32,
+    pitch: u32,
+    /// Whether the compiler is shown the pitch, and whether it is shown that the offsets are affine.
+    is_pitch_constant: bool,
+    is_opaque: bool,
+}
+
+/// What is known only at run time.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+struct Trial {
+    from: u32,
+    to: u32,
+    size: u32,
+    mask: u32,
+    pitch: u32,
+}
+
+impl Pattern {
+    fn new(random: &mut fastrand::Rng) -> Self {
+        let (ty, count) =
+            (random.choice([Type::I8, Type::I16, Type::I32, Type::I32, Type::I64]).unwrap(), random.u32(1..=4));
+        let bytes = (ty.bytes() * count).cast_signed();
+        let step = random.choice([0, bytes, bytes, bytes, -bytes, 2 * bytes, 3 * bytes]).unwrap().cast_unsigned();
+        let pitch = (random.i32(-1..20) * bytes).cast_unsigned();
+        let columns = 1 << random.u32(..=WIDTH.ilog2());
+        Self { ty, count, columns, step, pitch, is_pitch_constant: random.bool(), is_opaque: random.u32(..4) == 0 }
+    }
+
+    fn trial(&self, random: &mut fastrand::Rng) -> Trial {
+        let size = if random.bool() { REGION } else { random.u32(..REGION) };
+        let bytes = self.ty.bytes() * self.count;
+        let mut start = || (random.u32(..REGION) / bytes).wrapping_sub(4).wrapping_mul(bytes);
+        Trial {
+            from: start(),
+            to: start(),
+            size,
+            mask: if random.bool() { u32::MAX } else { random.u32(..) },
+            pitch: self.pitch,
+        }
+    }
+
+    fn copy(&self, trial: Trial, memory: &mut [u8]) {
+        let bytes = (self.ty.bytes() * self.count) as usize;
+        for lane in (0..WIDTH).filter(|lane| trial.mask >> lane & 1 == 1) {
+            let within = (lane % self.columns)
+                .wrapping_mul(self.step)
+                .wrapping_add((lane / self.columns).wrapping_mul(self.pitch));
+            let inside = |start: u32| {
+                Some(start.wrapping_add(within) as usize).filter(|offset| offset + bytes <= trial.size as usize)
+            };
+            let run = inside(trial.from).map_or(vec![0; bytes], |offset| memory[offset..][..bytes].to_vec());
+            if let Some(offset) = inside(trial.to) {
+                memory[2 * REGION as usize + offset..][..bytes].copy_from_slice(&run);
+            }
+        }
+    }
+
+    /// `memory` holds the regions, then the trial.
+    fn build(&self, memory: Buffer<'_>) {
+        let b = memory.base.b;
+        let [from, to, size, mask, pitch] = memory.load_run(Type::I32, 5, 4 * REGION)[..] else { unreachable!() };
+        let pitch = if self.is_pitch_constant { b.u32(self.pitch) } else { pitch };
+        let lane = if self.is_opaque { b.lane().umin(size + WIDTH) } else { b.lane() };
+        let within = lane.urem(self.columns) * self.step + lane.udiv(self.columns) * pitch;
+        b.when(mask.lane_bit(), || {
+            let run: Vals = Buffer { size, ..memory }.load_run(self.ty, self.count as usize, from + within);
+            Buffer { base: memory.base + 2 * REGION, size, ..memory }.store(to + within, &run);
+        });
+    }
+}
+
+#[test]
+fn copies_agree_with_one_lane_at_a_time() {
+    for seed in 0..PATTERNS {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let pattern = Pattern::new(&mut random);
+        let trials: Vec<Trial> = (0..32).map(|_| pattern.trial(&mut random)).collect();
+        let length = 4 * REGION as usize + size_of::<Trial>();
+        let mut before = vec![0; trials.len() * length];
+        random.fill(&mut before);
+        for (memory, trial) in before.chunks_mut(length).zip(&trials) {
+            memory[4 * REGION as usize..].copy_from_slice(bytemuck::bytes_of(trial));
+        }
+        for cpu in CPUS {
+            let after = run(cpu, &before, |b, all| {
+                b.for_range(b.u32(0), before.len(), length as u32, |start| {
+                    pattern.build(Buffer {
+                        base: all.base + start.resize(Type::I64),
+                        size: b.u32(length as u32),
+                        ..all
+                    });
+                });
+            });
+            for ((before, after), &trial) in before.chunks(length).zip(after.chunks(length)).zip(&trials) {
+                let mut wanted = before.to_vec();
+                pattern.copy(trial, &mut wanted);
+                assert!(after == wanted, "{cpu}: {pattern:?}, {trial:?}");
+            }
+        }
+    }
+}

@@ -1,9 +1,10 @@
 //! Dispatches. A workgroup runs on one thread, and a thread takes a run of workgroups at a time.
 
 use std::mem::offset_of;
+use std::sync::Arc;
 
 use scoria_translate::ir::OVERREAD;
-use scoria_translate::{Buffer, Builder, BuiltIn, Intrinsic, Type, Val};
+use scoria_translate::{Buffer, Builder, BuiltIn, Intrinsic, Kernel, Type, Val};
 use smallvec::smallvec;
 
 use crate::device::compile;
@@ -30,8 +31,7 @@ pub fn dispatch(device: &Device, shader: &Shader, bindings: &Bindings, base: [u3
     if total == 0 {
         return Ok(());
     }
-    let key = shader.resource_key(device, bindings);
-    let kernel = shader.variants.get(key, |key| compile(&shader.compiler, "compute", |b| build(b, shader, key)))?;
+    let kernel = kernel(device, shader, bindings)?;
     let invocations: u64 = shader.code.modes.workgroup_size.map(u64::from).iter().product();
     let shortest = if shader.traits.has_loops { 1 } else { MIN_RUN_INVOCATIONS.div_ceil(invocations) };
     let run = (total / (device.pool.threads() as u64 * RUNS_PER_THREAD)).clamp(shortest, u32::MAX.into());
@@ -48,6 +48,11 @@ pub fn dispatch(device: &Device, shader: &Shader, bindings: &Bindings, base: [u3
         }
     });
     Ok(())
+}
+
+pub(crate) fn kernel(device: &Device, shader: &Shader, bindings: &Bindings) -> Result<Arc<Kernel>> {
+    let key = shader.resource_key(device, bindings);
+    shader.variants.get(key, |key| compile(&shader.compiler, "compute", |b| build(b, shader, key)))
 }
 
 fn build(b: &Builder, shader: &Shader, key: &ResourceKey) {

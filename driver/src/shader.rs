@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use scoria_translate::ir::{End, Op};
-use scoria_translate::{BuiltIn, Compiler, Dimension, Interpolation, Intrinsic, MemoryCache, Slot, spirv};
+use scoria_translate::{BuiltIn, Compiler, Dimension, Interpolation, Intrinsic, MemoryCache, Slot, spirv, tgsi};
 
 use crate::variants::Variants;
 use crate::{Bindings, Device, FloatMode, PipelineLayout, ResourceKey, ResourceUses, Result};
@@ -52,9 +52,36 @@ impl Shader {
     ) -> Result<Arc<Self>> {
         let _mode = FloatMode::enter();
         let compiler = device.compiler.clone().with_memory_cache(cache);
-        let code = compiler.translate_spirv(words, options)?;
+        Ok(Self::with_compiler(compiler.translate_spirv(words, options)?, layout, compiler))
+    }
+
+    /// The layout should have the bindings of [`tgsi::Resource`], as [`crate::host::layout`] does.
+    pub fn from_tgsi(
+        device: &Device,
+        text: &str,
+        options: &tgsi::Options,
+        layout: Arc<PipelineLayout>,
+    ) -> Result<Arc<Self>> {
+        let _mode = FloatMode::enter();
+        Ok(Self::new(device, device.compiler.translate_tgsi(text, options)?, layout))
+    }
+
+    /// Takes what any front end has made for [`crate::SUBGROUP_SIZE`] lanes.
+    pub fn new(device: &Device, code: scoria_translate::Shader, layout: Arc<PipelineLayout>) -> Arc<Self> {
+        Self::with_compiler(code, layout, device.compiler.clone())
+    }
+
+    pub(crate) fn with_compiler(
+        code: scoria_translate::Shader,
+        layout: Arc<PipelineLayout>,
+        compiler: Compiler,
+    ) -> Arc<Self> {
         let (resources, traits) = (ResourceUses::new(&code, layout), Traits::of(&code));
-        Ok(Arc::new(Self { code, resources, traits, variants: Variants::default(), compiler }))
+        Arc::new(Self { code, resources, traits, variants: Variants::default(), compiler })
+    }
+
+    pub fn code(&self) -> &scoria_translate::Shader {
+        &self.code
     }
 
     pub(crate) fn resource_key(&self, device: &Device, bindings: &Bindings) -> ResourceKey {

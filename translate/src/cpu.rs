@@ -13,29 +13,43 @@ pub enum Cpu {
     Avx512,
 }
 
-macro_rules! has {
-    ($($feature:tt),*) => { $(std::arch::is_x86_feature_detected!($feature))&&* };
+/// What a level adds to the one before.
+struct Step {
+    features: &'static [&'static str],
+    is_enabled: fn() -> bool,
 }
+
+macro_rules! step {
+    ($($feature:tt),*) => {
+        Step { features: &[$($feature),*], is_enabled: || $(std::arch::is_x86_feature_detected!($feature))&&* }
+    };
+}
+
+const STEPS: [Step; 3] = [
+    step!("cmpxchg16b", "popcnt", "sse3", "ssse3", "sse4.1", "sse4.2"),
+    step!("avx", "avx2", "bmi1", "bmi2", "f16c", "fma", "lzcnt", "movbe"),
+    step!("avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"),
+];
 
 impl Cpu {
     const ALL: [Self; 4] = [Self::Sse2, Self::Sse42, Self::Avx2, Self::Avx512];
 
     /// The highest level whose features are all enabled, whatever the CPU's model.
     pub fn host() -> Self {
-        let steps = [
-            has!("cmpxchg16b", "popcnt", "sse3", "ssse3", "sse4.1", "sse4.2"),
-            has!("avx", "avx2", "bmi1", "bmi2", "f16c", "fma", "lzcnt", "movbe"),
-            has!("avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"),
-        ];
-        Self::ALL[steps.into_iter().take_while(|&enabled| enabled).count()]
+        Self::ALL[STEPS.iter().take_while(|step| (step.is_enabled)()).count()]
     }
 
     /// The level of that name, or the host's if that is lower.
     pub fn named(name: &str) -> Result<Self> {
+        Ok(Self::target(name)?.min(Self::host()))
+    }
+
+    /// The level of that name, for code that need not run here.
+    pub fn target(name: &str) -> Result<Self> {
         let found = Self::ALL.into_iter().find(|cpu| cpu.name().eq_ignore_ascii_case(name));
         let unknown =
             || Error::Unsupported(format!("the CPU {name:?} (choose from {})", Self::ALL.map(Self::name).join(", ")));
-        Ok(found.ok_or_else(unknown)?.min(Self::host()))
+        found.ok_or_else(unknown)
     }
 
     pub const fn name(self) -> &'static str {
@@ -57,6 +71,12 @@ impl Cpu {
             Self::Sse2 => host.as_sse2().map(Level::Sse2),
         };
         limited.unwrap_or(host)
+    }
+
+    /// The features that code for this level may use, by their names in Rust and LLVM.
+    pub fn features(self) -> impl Iterator<Item = &'static str> {
+        let added = STEPS.iter().take(self as usize).flat_map(|step| step.features);
+        ["sse2"].into_iter().chain(added.copied())
     }
 
     pub(crate) const fn vector_bits(self) -> u32 {

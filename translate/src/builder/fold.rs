@@ -124,6 +124,9 @@ fn int_binary<'b>(op: Binary, x: Val<'b>, y: Val<'b>) -> Option<Val<'b>> {
     {
         return Some(x.binary(unsigned, y));
     }
+    if let (And | Or | Xor, Some(a), Some(b)) = (op, condition_of(x), condition_of(y)) {
+        return Some(a.binary(op, b).resize_signed(x.ty()));
+    }
     if let Some(constant) = y.constant() {
         return with_constant(op, x, constant);
     }
@@ -142,6 +145,12 @@ fn int_binary<'b>(op: Binary, x: Val<'b>, y: Val<'b>) -> Option<Val<'b>> {
         },
         _ => None,
     }
+}
+
+/// The `Bool` that an integer of all ones or zero stands for, as TGSI's comparisons give.
+fn condition_of(mask: Val<'_>) -> Option<Val<'_>> {
+    let all_ones = (mask.ty().is_int() && mask.constant() == Some(mask.ty().ones())).then(|| mask.b.bool(true));
+    all_ones.or_else(|| operand_of(mask, &Op::Convert(Convert::SignExtend)).filter(|inner| inner.ty() == Type::Bool))
 }
 
 fn unsigned_twin(op: Binary) -> Option<Binary> {
@@ -215,6 +224,8 @@ fn int_compare<'b>(op: Compare, x: Val<'b>, y: Val<'b>) -> Option<Val<'b>> {
         (Compare::ULt, _, Some(0)) => Some(b.bool(false)),
         (Compare::ULt, Some(c), _) if y_max <= c => Some(b.bool(false)),
         (Compare::ULe, Some(c), _) if y_max < c => Some(b.bool(false)),
+        (Compare::Eq, _, Some(0)) => condition_of(x).map(|condition| !condition),
+        (Compare::Ne, _, Some(0)) if condition_of(x).is_some() => condition_of(x),
         (Compare::Ne, _, Some(0)) => {
             operand_of(x, &Op::Convert(Convert::Resize)).filter(|inner| inner.ty() == Type::Bool)
         }

@@ -5,6 +5,7 @@ mod kernel;
 
 use std::fs::OpenOptions;
 use std::io::Write;
+use std::sync::mpsc::Sender;
 use std::sync::{Arc, Weak};
 use std::time::Instant;
 
@@ -22,7 +23,7 @@ use crate::interpret::Program;
 use crate::ir::Function;
 use crate::loader::{self, Code};
 use crate::shape::Shapes;
-use crate::{Cpu, Shader, llvm, passes, spirv, widen};
+use crate::{Cpu, Shader, llvm, passes, spirv, tgsi, widen};
 
 /// The most scratch memory that one kernel may use.
 const MAX_SCRATCH_SIZE: u32 = 256 << 20;
@@ -64,6 +65,7 @@ pub struct Compiler {
     writes: Arc<Background>,
     /// The kernels that are in use, so that equal ones are made once.
     kernels: Arc<Mutex<FxHashMap<Key, Weak<Forms>>>>,
+    observer: Option<Sender<(String, Function)>>,
 }
 
 /// The part of a compiler that a job in the background takes along.
@@ -92,6 +94,7 @@ impl Compiler {
             compiles,
             writes,
             kernels: Arc::default(),
+            observer: None,
         }
     }
 
@@ -115,6 +118,11 @@ impl Compiler {
         self
     }
 
+    /// `observer` is sent the name and the function of each kernel that this handle is asked for.
+    pub fn with_observer(self, observer: Sender<(String, Function)>) -> Self {
+        Self { observer: Some(observer), ..self }
+    }
+
     pub fn translate_spirv(&self, words: &[u32], options: &spirv::Options) -> Result<Shader> {
         let source = blake3::hash(bytemuck::cast_slice(words));
         self.cached(Key::of("spirv", &(source.as_bytes(), options)), || {
@@ -125,8 +133,13 @@ impl Compiler {
         })
     }
 
+    pub fn translate_tgsi(&self, text: &str, options: &tgsi::Options) -> Result<Shader> {
+        self.cached(Key::of("tgsi", &(text, options)), || tgsi::translate(text, options))
+    }
+
     /// `name` labels the kernel in dumps and profiles.
     pub fn compile(&self, name: &str, function: Function) -> Result<Kernel> {
+        self.observer.iter().for_each(|observer| _ = observer.send((name.to_owned(), function.clone())));
         let key = Key::of("kernel", &(name, &function));
         if let Some(forms) = self.kernels.lock().get(&key).and_then(Weak::upgrade) {
             return Ok(Kernel(forms));

@@ -43,6 +43,17 @@ struct Emitter<'c> {
 }
 
 pub fn compile(name: &str, function: &Function, cpu: Cpu, debug: DebugFlags) -> Result<Vec<u8>> {
+    generate(name, function, cpu, debug, Some(FileType::Object))
+}
+
+/// Gives a file of that type, or else the LLVM IR.
+pub fn generate(
+    name: &str,
+    function: &Function,
+    cpu: Cpu,
+    debug: DebugFlags,
+    file: Option<FileType>,
+) -> Result<Vec<u8>> {
     let failed = |error: &dyn ToString| Error::Backend(error.to_string());
     let _permit = exit::permit().ok_or_else(|| failed(&"the process is exiting"))?;
     let machine = target_machine(cpu)?;
@@ -66,7 +77,7 @@ pub fn compile(name: &str, function: &Function, cpu: Cpu, debug: DebugFlags) -> 
     if debug.contains(DebugFlags::ASM) {
         eprintln!("{}", String::from_utf8_lossy(&write(&module.clone(), FileType::Assembly)?));
     }
-    write(&module, FileType::Object)
+    file.map_or_else(|| Ok(module.to_string().into_bytes()), |file| write(&module, file))
 }
 
 fn target_machine(cpu: Cpu) -> Result<TargetMachine> {

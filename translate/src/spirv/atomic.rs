@@ -1,15 +1,13 @@
 //! Atomics and barriers. A workgroup runs on one thread and a subgroup in lockstep, so only wider scopes need fences.
 
-use std::iter::zip;
-
 use rspirv::spirv::{MemorySemantics, Op, Scope};
 
 use super::instruction::Instruction;
 use super::item::{Class, Pointer, Target};
 use super::{Translator, malformed, require};
 use crate::ir::{Atomic, Binary};
-use crate::shader::{ImageAction, Operand};
-use crate::{Result, Stage, Type, Val, Vals};
+use crate::shader::ImageAction;
+use crate::{Result, Type, Val, Vals};
 
 fn operation(op: Op) -> Option<Atomic> {
     Some(Atomic::Update(match op {
@@ -35,19 +33,13 @@ impl<'b> Translator<'_, 'b> {
             (Op::ControlBarrier, _) => {
                 self.fence(inst, 1)?;
                 if self.constant(inst.id(0)?)? == Scope::Workgroup as u64 {
-                    self.workgroup_barrier();
+                    self.b.workgroup_barrier(&self.modes);
                 }
             }
             (Op::AtomicLoad, _) | (_, Some(_)) => self.atomic(inst)?,
             _ => return Ok(false),
         }
         Ok(true)
-    }
-
-    pub(super) fn workgroup_barrier(&self) {
-        if self.options.stage == Stage::Compute && self.invocations() > self.b.width() {
-            self.b.barrier();
-        }
     }
 
     /// Orders memory as the scope at `position`, and the semantics after it, ask.
@@ -91,15 +83,12 @@ impl<'b> Translator<'_, 'b> {
     ) -> Result<Option<Val<'b>>> {
         Ok(match (&pointer.target, op) {
             (Target::Memory(at), None) => Some(at.shared_buffer().load(ty, at.offset)),
-            (Target::Memory(at), Some(op)) => {
-                self.unless_helper(Some(ty), || Some(at.shared_buffer().atomic(op, at.offset, operands)))
-            }
+            (Target::Memory(at), Some(op)) => self.b.unless_helper(self.options.stage, Some(ty), || {
+                Some(at.shared_buffer().atomic(op, at.offset, operands))
+            }),
             (Target::Texel(texel), None) => Some(texel.emit(ImageAction::Read, 4)[0]),
             (Target::Texel(texel), Some(op)) => {
-                let mut request = (**texel).clone();
-                zip([Operand::Texel(0), Operand::Comparator], operands)
-                    .for_each(|(role, &value)| request.add(role, value));
-                self.unless_helper(Some(ty), || request.emit(ImageAction::Atomic(op), 1).pop())
+                self.b.unless_helper(self.options.stage, Some(ty), || Some(texel.atomic(op, operands)))
             }
             _ => return Err(malformed("an atomic works on a buffer, an image or workgroup memory")),
         })

@@ -11,10 +11,9 @@ use super::item::{Class, Item};
 use super::module::{Block, Function};
 use super::types::Ty;
 use super::{MAX_NESTING, Translator, malformed, require};
-use crate::ir::{self, Label};
-use crate::shader::Intrinsic;
+use crate::ir::Label;
 use crate::storage::Place;
-use crate::{Error, Result, Stage, Type, Val};
+use crate::{Error, Result, Stage, Val};
 
 /// One inlined copy of a function.
 pub(super) struct Frame<'m, 'b> {
@@ -156,7 +155,7 @@ impl<'m, 'b> Translator<'m, 'b> {
                 Op::FunctionCall => self.call(frame, inst),
                 Op::DemoteToHelperInvocation => self.demote(),
                 Op::IsHelperInvocationEXT => {
-                    self.in_fragment().and_then(|()| self.define(inst, &[self.is_helper()]).map(drop))
+                    self.in_fragment().and_then(|()| self.define(inst, &[self.b.is_helper()]).map(drop))
                 }
                 _ => self.instruction(inst),
             })?;
@@ -269,7 +268,7 @@ impl<'m, 'b> Translator<'m, 'b> {
 
     fn demote(&self) -> Result<()> {
         self.in_fragment()?;
-        self.b.emit(ir::Op::Intrinsic(Intrinsic::Demote), Type::Void, &[]);
+        self.b.demote();
         Ok(())
     }
 }

@@ -10,13 +10,10 @@ use super::item::{Address, Class, Descriptor, Item, Pointer, Target};
 use super::memory::refined_access;
 use super::types::{Kind, Ty};
 use super::{MAX_SHARED_SIZE, Translator, malformed, require};
-use crate::ir::Op::Intrinsic as IntrinsicOp;
+use crate::frontend::MAX_INVOCATIONS;
 use crate::shader::{self, Binding, Intrinsic};
 use crate::storage::Place;
-use crate::{Access, Buffer, Error, Result, Stage, Type, Val};
-
-/// A bound that keeps sizes from overflowing, far above what any device allows.
-const MAX_INVOCATIONS: u64 = 1 << 16;
+use crate::{Access, Error, Result, Stage, Type, Val};
 
 impl<'b> Translator<'_, 'b> {
     /// Variables come last, because built-ins depend on the workgroup's size.
@@ -131,12 +128,11 @@ impl<'b> Translator<'_, 'b> {
         }
         let size = ty.size.next_multiple_of(4);
         self.modes.shared_size = start + size;
-        let base = self.b.emit(IntrinsicOp(Intrinsic::SharedMemory), Type::I64, &[]) + start;
-        let buffer = Buffer { base, size: self.b.u32(size), access: Access::Local };
+        let buffer = self.b.shared_memory(start, size);
         if is_zeroed {
-            let first = self.built_in(shader::BuiltIn::LocalInvocationIndex, 0) * 4;
+            let first = self.b.built_in(shader::BuiltIn::LocalInvocationIndex, 0) * 4;
             self.b.for_range(first, size, self.invocations() * 4, |offset| buffer.store(offset, &[self.b.u32(0)]));
-            self.workgroup_barrier();
+            self.b.workgroup_barrier(&self.modes);
         }
         Ok(Address::start_of(buffer))
     }
@@ -164,7 +160,6 @@ impl<'b> Translator<'_, 'b> {
     }
 
     fn buffer(&self, source: Intrinsic, args: &[Val<'b>], access: Access) -> Address<'b> {
-        let parts = self.b.emit_parts(IntrinsicOp(source), [Type::I64, Type::I32], args);
-        Address::start_of(Buffer { base: parts[0], size: parts[1], access })
+        Address::start_of(self.b.bound_buffer(source, args, access))
     }
 }

@@ -1,8 +1,7 @@
 //! Image instructions, which all become the one intrinsic.
 
-use std::iter::{repeat_n, zip};
+use std::iter::zip;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use rspirv::dr;
 use rspirv::spirv::{ImageOperands, Op};
@@ -10,11 +9,12 @@ use rspirv::spirv::{ImageOperands, Op};
 use super::instruction::{Id, Instruction};
 use super::item::Class::{self, Float, Integer, Number};
 use super::item::{Descriptor, Item, Pointer, Target};
-use super::types::{ImageType, Kind, Ty};
+use super::types::{Kind, Ty};
 use super::{Translator, malformed, require};
+use crate::frontend::{Element, Request};
 use crate::math::resize_float;
-use crate::shader::{BuiltIn, Dimension, ImageAccess, ImageAction, Intrinsic, Operand};
-use crate::{Result, Stage, Type, Val, Vals, ir};
+use crate::shader::{BuiltIn, Dimension, ImageAction, Operand};
+use crate::{Result, Stage, Type, Val, Vals};
 
 /// An image, a sampler, a sampled image, or an array of them.
 #[derive(Clone)]
@@ -25,33 +25,11 @@ pub(super) struct Handle<'b> {
     pub sampler: Descriptor<'b>,
 }
 
-/// An access whose operands are being gathered.
-#[derive(Clone)]
-pub(super) struct Request<'b> {
-    image: ImageType,
-    descriptor: Descriptor<'b>,
-    sampler: Option<Descriptor<'b>>,
-    operands: Vec<(Operand, Val<'b>)>,
-    /// For a gather, an offset for each of its four texels.
-    gather_offsets: Vals<'b>,
-}
-
 impl<'b> Request<'b> {
-    fn new(ty: &Ty, descriptor: Descriptor<'b>, sampler: Option<Descriptor<'b>>) -> Result<Self> {
+    fn of(ty: &Ty, descriptor: Descriptor<'b>, sampler: Option<Descriptor<'b>>) -> Result<Self> {
         let Kind::Image(image) = ty.kind else { return Err(malformed("expected an image")) };
-        let mut operands = vec![(Operand::ImageIndex, descriptor.index)];
-        operands.extend(sampler.map(|sampler| (Operand::SamplerIndex, sampler.index)));
-        Ok(Self { image, descriptor, sampler, operands, gather_offsets: Vals::new() })
-    }
-
-    /// The number of coordinates, besides a layer.
-    fn axes(&self) -> usize {
-        match self.image.dimension {
-            Dimension::D1 | Dimension::Buffer => 1,
-            Dimension::Cube if self.sampler.is_some() => 3,
-            Dimension::D2 | Dimension::Subpass | Dimension::Cube => 2,
-            Dimension::D3 => 3,
-        }
+        let element = |Descriptor { binding, index, .. }| Element { binding, index };
+        Ok(Self::new(image, element(descriptor), sampler.map(element)))
     }
 
     /// What coordinates and the level of detail are given in.
@@ -59,37 +37,10 @@ impl<'b> Request<'b> {
         if self.sampler.is_some() { Float } else { Integer }
     }
 
-    pub fn add(&mut self, operand: Operand, value: Val<'b>) {
-        self.operands.push((operand, value));
-    }
-
     fn add_axes(&mut self, operand: fn(u8) -> Operand, values: &[Val<'b>]) -> Result<()> {
-        let values =
-            values.get(..self.axes()).ok_or_else(|| malformed("an operand has too few components for the image"))?;
-        self.operands.extend(zip((0..).map(operand), values.iter().copied()));
+        require(values.len() >= self.axes(), "an operand has too few components for the image")?;
+        self.add_each(operand, values);
         Ok(())
-    }
-
-    /// Gives `count` words.
-    pub fn emit(&self, action: ImageAction, count: usize) -> Vals<'b> {
-        let (operands, args): (_, Vals) = self.operands.iter().copied().unzip();
-        let ImageType { dimension, arrayed, multisampled } = self.image;
-        let (image, sampler) = (self.descriptor.binding, self.sampler.map(|sampler| sampler.binding));
-        let access = ImageAccess { action, image, sampler, dimension, arrayed, multisampled, operands };
-        args[0].b.emit_parts(ir::Op::Intrinsic(Intrinsic::Image(Arc::new(access))), repeat_n(Type::I32, count), &args)
-    }
-
-    fn gather(&self, component: u8) -> Result<Vals<'b>> {
-        if self.gather_offsets.is_empty() {
-            return Ok(self.emit(ImageAction::Gather(component), 4));
-        }
-        let corner = |offset: &[Val<'b>]| {
-            let mut shifted = self.clone();
-            shifted.add_axes(Operand::Offset, offset)?;
-            // The last texel of a footprint is the one with the lowest coordinates.
-            Ok(shifted.emit(ImageAction::Gather(component), 4)[3])
-        };
-        self.gather_offsets.chunks(2).map(corner).collect()
     }
 }
 
@@ -112,11 +63,11 @@ impl<'b> Translator<'_, 'b> {
             Op::ImageSampleDrefImplicitLod | Op::ImageSampleDrefExplicitLod => self.sample(inst, false, true)?,
             Op::ImageSampleProjImplicitLod | Op::ImageSampleProjExplicitLod => self.sample(inst, true, false)?,
             Op::ImageSampleProjDrefImplicitLod | Op::ImageSampleProjDrefExplicitLod => self.sample(inst, true, true)?,
-            Op::ImageGather => self.located(inst, true, 3)?.gather(self.constant(inst.id(2)?)?.min(3) as u8)?,
+            Op::ImageGather => self.located(inst, true, 3)?.gather(self.constant(inst.id(2)?)?.min(3) as u8),
             Op::ImageDrefGather => {
                 let mut request = self.located(inst, true, 3)?;
                 request.add(Operand::Reference, widen(self.scalar(inst.id(2)?, Float)?));
-                request.gather(0)?
+                request.gather(0)
             }
             Op::ImageFetch | Op::ImageRead => {
                 let request = self.located(inst, false, 2)?;
@@ -128,7 +79,7 @@ impl<'b> Translator<'_, 'b> {
                 if inst.op == Op::ImageQuerySizeLod {
                     request.add(Operand::Lod, self.index(inst.id(1)?)?);
                 }
-                request.emit(ImageAction::Size, request.axes() + usize::from(request.image.arrayed))
+                request.size()
             }
             Op::ImageQueryLevels => self.request(inst, false)?.emit(ImageAction::Levels, 1),
             Op::ImageQuerySamples => self.request(inst, false)?.emit(ImageAction::Samples, 1),
@@ -159,7 +110,7 @@ impl<'b> Translator<'_, 'b> {
 
     fn request(&self, inst: &Instruction, samples: bool) -> Result<Request<'b>> {
         let handle = self.handle(inst.id(0)?)?;
-        Request::new(&handle.ty, handle.descriptor, samples.then_some(handle.sampler))
+        Request::of(&handle.ty, handle.descriptor, samples.then_some(handle.sampler))
     }
 
     /// A request with the instruction's coordinates, and the optional operands that start at `options`.
@@ -177,21 +128,17 @@ impl<'b> Translator<'_, 'b> {
                 self.options.stage == Stage::Fragment && request.sampler.is_none(),
                 "an input attachment is misused",
             )?;
-            let position =
-                zip(0..2, coordinates).map(|(axis, &offset)| self.built_in(BuiltIn::FragCoord, axis).to_i32() + offset);
+            let position = zip(0..2, coordinates)
+                .map(|(axis, &offset)| self.b.built_in(BuiltIn::FragCoord, axis).to_i32() + offset);
             request.add(
                 Operand::Layer,
-                self.built_in(if self.options.multiview { BuiltIn::ViewIndex } else { BuiltIn::Layer }, 0),
+                self.b.built_in(if self.options.multiview { BuiltIn::ViewIndex } else { BuiltIn::Layer }, 0),
             );
             return request.add_axes(Operand::Coord, &position.collect::<Vals>());
         }
-        request.add_axes(Operand::Coord, coordinates)?;
-        if request.image.arrayed || (request.image.dimension == Dimension::Cube && request.sampler.is_none()) {
-            request.add(
-                Operand::Layer,
-                *coordinates.get(request.axes()).ok_or_else(|| malformed("the layer is missing"))?,
-            );
-        }
+        let count = request.axes() + usize::from(request.has_layer());
+        require(coordinates.len() >= count, "the coordinate has too few components for the image")?;
+        request.add_position(coordinates);
         Ok(())
     }
 
@@ -249,7 +196,7 @@ impl<'b> Translator<'_, 'b> {
             let word = texel.get(usize::from(component)).map_or(self.b.u32(0), |value| value.to_bits());
             request.add(Operand::Texel(component), word);
         }
-        self.unless_helper(None, || request.emit(ImageAction::Write, 0).pop());
+        self.b.unless_helper(self.options.stage, None, || request.emit(ImageAction::Write, 0).pop());
         Ok(())
     }
 
@@ -261,7 +208,7 @@ impl<'b> Translator<'_, 'b> {
             return Err(malformed("expected pointers to an image and to a texel"));
         };
         require(pointee.count == 1 && pointee.scalar()?.bits() == 32, "a texel pointer is to one 32-bit number")?;
-        let mut request = Request::new(&image, descriptor, None)?;
+        let mut request = Request::of(&image, descriptor, None)?;
         self.add_coordinates(&mut request, &self.widened(inst.id(1)?, Integer)?)?;
         if request.image.multisampled {
             request.add(Operand::Sample, self.index(inst.id(2)?)?);

@@ -6,10 +6,10 @@ use super::decoration::Decorations;
 use super::instruction::Id;
 use super::types::{Kind, MatrixLayout, Ty};
 use super::{Translator, malformed, require};
-use crate::ir::Op;
-use crate::shader::{self, Interpolation, Intrinsic, Slot};
+use crate::frontend::LaneMask;
+use crate::shader::{self, Interpolation, Slot};
 use crate::storage::{Input, Place, Port};
-use crate::{Error, Result, Stage, Type, Val, math};
+use crate::{Error, Result, Stage, Type, Val};
 
 /// A bound on the parts of one variable and on its locations, far above what any device allows.
 const MAX_INTERFACE: u32 = 1024;
@@ -146,8 +146,8 @@ impl<'b> Translator<'_, 'b> {
     pub(super) fn output(&mut self, variable: Id, ty: &Ty) -> Result<Place<'b>> {
         require(self.options.stage != Stage::Compute, "a compute shader has no outputs")?;
         let leaves = Layout::of(ty, self.module.decorations.of(variable))?;
-        let ports: Vec<Port> =
-            leaves.iter().map(|leaf| Ok(leaf.port(leaf.output_slot()?, Stage::Vertex))).collect::<Result<_>>()?;
+        let ports: Vec<[Port; 1]> =
+            leaves.iter().map(|leaf| Ok([leaf.port(leaf.output_slot()?, Stage::Vertex)])).collect::<Result<_>>()?;
         self.spend(ty.weight)?;
         Ok(self.storage.output(&ty.shape()?, &ports))
     }
@@ -184,19 +184,11 @@ impl<'b> Translator<'_, 'b> {
         }
     }
 
-    pub(super) fn built_in(&self, built_in: shader::BuiltIn, component: u8) -> Val<'b> {
-        self.b.emit(Op::Intrinsic(Intrinsic::BuiltIn(built_in, component)), built_in.ty(), &[])
-    }
-
-    pub(super) fn is_helper(&self) -> Val<'b> {
-        self.b.emit(Op::Intrinsic(Intrinsic::IsHelper), Type::Bool, &[])
-    }
-
     fn built_in_value(&self, built_in: BuiltIn, position: u8) -> Option<Val<'b>> {
         use Stage::{Compute, Fragment, Vertex};
         use shader::BuiltIn as Given;
         let b = self.b;
-        let given = |built_in| self.built_in(built_in, position);
+        let given = |built_in| self.b.built_in(built_in, position);
         let extent = || b.u32(self.modes.workgroup_size[usize::from(position)]);
         Some(match (self.options.stage, built_in, position) {
             (Vertex, BuiltIn::VertexIndex, 0) => given(Given::VertexIndex),
@@ -232,15 +224,13 @@ impl<'b> Translator<'_, 'b> {
 
     /// An `I64` with a bit for each lane that stands in some order to this one.
     pub(super) fn subgroup_mask(&self, built_in: BuiltIn) -> Option<Val<'b>> {
-        let lane = self.b.lane().resize(Type::I64);
-        let [below, up_to, all] = [lane, lane + 1, lane.like(self.b.width())].map(math::low_bits);
-        Some(match built_in {
-            BuiltIn::SubgroupEqMask => up_to ^ below,
-            BuiltIn::SubgroupLtMask => below,
-            BuiltIn::SubgroupLeMask => up_to,
-            BuiltIn::SubgroupGtMask => all ^ up_to,
-            BuiltIn::SubgroupGeMask => all ^ below,
+        Some(self.b.lane_mask(match built_in {
+            BuiltIn::SubgroupEqMask => LaneMask::Equal,
+            BuiltIn::SubgroupLtMask => LaneMask::Below,
+            BuiltIn::SubgroupLeMask => LaneMask::UpTo,
+            BuiltIn::SubgroupGtMask => LaneMask::Above,
+            BuiltIn::SubgroupGeMask => LaneMask::From,
             _ => return None,
-        })
+        }))
     }
 }

@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use rspirv::spirv::StorageClass;
 
-use super::image::{Handle, Request};
+use super::image::Handle;
 use super::instruction::{Id, Instruction};
 use super::types::{Kind, MatrixLayout, Ty};
 use super::{Translator, malformed, require};
+use crate::frontend::Request;
 use crate::shader::Binding;
 use crate::storage::Place;
 use crate::{Access, Buffer, Error, Result, Type, Val, Vals};

@@ -8,7 +8,7 @@ use super::instruction::{Id, Instruction};
 use super::item::{Address, Class, Descriptor, Item, Pointer, Target};
 use super::types::{Kind, Leaves, Ty, stored};
 use super::{Translator, malformed};
-use crate::{Access, Buffer, Result, Stage, Type, Val, Vals};
+use crate::{Access, Buffer, Result, Type, Val, Vals};
 
 /// The most scalars that share a bounds check. Robust buffer access lets a vector be out of bounds as a whole.
 const LONGEST_RUN: usize = 4;
@@ -114,7 +114,7 @@ impl<'b> Translator<'_, 'b> {
             Target::Registers(place) => place.write(values),
             Target::Memory(address) => {
                 let leaves = pointer.pointee.leaves(address.matrices)?;
-                self.unless_helper(None, || {
+                self.b.unless_helper(self.options.stage, None, || {
                     address.store(&leaves, values);
                     None
                 });
@@ -124,15 +124,6 @@ impl<'b> Translator<'_, 'b> {
             }
         }
         Ok(())
-    }
-
-    /// Builds something that writes memory, which helper invocations skip. They get zero for its result, if it has one.
-    pub(super) fn unless_helper(&self, result: Option<Type>, write: impl Fn() -> Option<Val<'b>>) -> Option<Val<'b>> {
-        if self.options.stage != Stage::Fragment {
-            return write();
-        }
-        let skip = || result.map(|ty| self.b.constant(ty, 0));
-        self.b.choose(self.is_helper(), false, |is_helper| if is_helper { skip() } else { write() }).first().copied()
     }
 
     fn access_chain(&mut self, inst: &Instruction, base: Pointer<'b>, first_index: usize) -> Result<bool> {

@@ -31,21 +31,10 @@ use rustc_hash::FxHashMap;
 use types::Ty;
 use usage::Usage;
 
+pub use crate::frontend::{MAX_INLINED_SIZE, MAX_NESTING, MAX_SHARED_SIZE, MAX_VALUE_SIZE};
 use crate::shader::Modes;
 use crate::storage::{Place, Storage};
 use crate::{Builder, Error, Result, Shader, Stage};
-
-/// How deeply selections, loops, switches and calls may nest, taken together; and likewise types.
-pub const MAX_NESTING: usize = 256;
-
-/// How many scalars and aggregates one value or one private variable may be made of.
-pub const MAX_VALUE_SIZE: usize = 1 << 18;
-
-/// How large a shader may be after inlining: a count of its instructions and of the scalars that they handle.
-pub const MAX_INLINED_SIZE: usize = 1 << 22;
-
-/// How many bytes of workgroup memory a shader may declare.
-pub const MAX_SHARED_SIZE: u32 = 1 << 24;
 
 #[derive(Clone, Copy, Debug, serde::Serialize)]
 pub struct Options<'a> {
@@ -65,6 +54,11 @@ pub fn translate(words: &[u32], options: &Options) -> Result<Shader> {
     let b = Builder::new(options.width);
     let modes = build(&b, &module, entry, options)?;
     Shader::new(options.stage, b.finish(), modes)
+}
+
+/// The stage and the name of each entry point that could be translated.
+pub fn entry_points(words: &[u32]) -> Result<Vec<(Stage, String)>> {
+    Ok(Module::parse(words)?.named_entry_points().map(|(stage, name, _)| (stage, name.to_owned())).collect())
 }
 
 fn build(b: &Builder, module: &Module, entry: &Instruction, options: &Options) -> Result<Modes> {

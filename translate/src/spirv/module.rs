@@ -72,20 +72,24 @@ impl Module {
     }
 
     /// The `OpEntryPoint` for a stage and a name.
+    pub fn named_entry_points(&self) -> impl Iterator<Item = (Stage, &str, &Instruction)> {
+        self.entry_points.iter().filter_map(|inst| {
+            let [Operand::ExecutionModel(model), _, Operand::LiteralString(name), ..] = &inst.operands[..] else {
+                return None;
+            };
+            let stage = match model {
+                ExecutionModel::Vertex => Stage::Vertex,
+                ExecutionModel::Fragment => Stage::Fragment,
+                ExecutionModel::GLCompute => Stage::Compute,
+                _ => return None,
+            };
+            Some((stage, name.as_str(), inst))
+        })
+    }
+
     pub fn entry_point(&self, stage: Stage, name: &str) -> Result<&Instruction> {
-        let model = match stage {
-            Stage::Vertex => ExecutionModel::Vertex,
-            Stage::Fragment => ExecutionModel::Fragment,
-            Stage::Compute => ExecutionModel::GLCompute,
-        };
-        let matches = |inst: &&Instruction| {
-            matches!(&inst.operands[..], [Operand::ExecutionModel(its_model), _, Operand::LiteralString(its_name), ..]
-                if *its_model == model && its_name == name)
-        };
-        self.entry_points
-            .iter()
-            .find(matches)
-            .ok_or_else(|| malformed(format!("no {model:?} entry point is named `{name}`")))
+        let found = self.named_entry_points().find(|&(its_stage, its_name, _)| (its_stage, its_name) == (stage, name));
+        found.map(|(.., inst)| inst).ok_or_else(|| malformed(format!("no {stage:?} entry point is named `{name}`")))
     }
 
     pub fn function(&self, id: Id) -> Result<&Function> {

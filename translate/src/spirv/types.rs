@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::decoration::Decorations;
 use super::instruction::{Id, Instruction};
 use super::{MAX_NESTING, MAX_VALUE_SIZE, Translator, malformed, require};
+use crate::frontend::ImageType;
 use crate::shader::Dimension;
 use crate::storage::Shape;
 use crate::{Error, Result, Type};
@@ -64,13 +65,6 @@ pub(super) struct Member {
     pub first: usize,
     pub offset: u32,
     pub matrices: MatrixLayout,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct ImageType {
-    pub dimension: Dimension,
-    pub arrayed: bool,
-    pub multisampled: bool,
 }
 
 /// The strides that a struct member gives to the matrices in it, in place of those of their types.

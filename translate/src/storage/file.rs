@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 
+use smallvec::SmallVec;
+
 use super::port::{Input, Port, Position};
 use super::table::Table;
 use crate::builder::{Registers, Val, Vals};
@@ -11,7 +13,7 @@ pub(super) enum File<'b> {
     Temporary(Registers<'b>),
     Table(Table<'b>),
     Input(Type, Vec<Input<'b>>),
-    Output { registers: Registers<'b>, ports: Vec<Port>, written: Cell<bool> },
+    Output { registers: Registers<'b>, ports: Vec<SmallVec<[Port; 1]>>, written: Cell<bool> },
 }
 
 impl<'b> File<'b> {
@@ -45,7 +47,9 @@ impl<'b> File<'b> {
         if let Self::Output { registers, ports, written } = self
             && written.get()
         {
-            ports.iter().enumerate().for_each(|(index, port)| port.write(registers.get(index)));
+            for (index, ports) in ports.iter().enumerate() {
+                ports.iter().for_each(|port| port.write(registers.get(index)));
+            }
         }
     }
 }

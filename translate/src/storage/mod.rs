@@ -71,12 +71,12 @@ impl<'b> Storage<'b> {
         self.declare(shape, |ty, positions| Rc::new(File::Input(ty, positions.iter().map(|&at| inputs[at]).collect())))
     }
 
-    /// A variable whose scalars go to `ports` when the shader ends.
-    pub fn output(&mut self, shape: &Shape, ports: &[Port]) -> Place<'b> {
+    /// A variable whose scalars go to `ports` when the shader ends, each to any number of them.
+    pub fn output(&mut self, shape: &Shape, ports: &[impl AsRef<[Port]>]) -> Place<'b> {
         let mut files = Vec::new();
         let place = self.declare(shape, |ty, positions| {
             let registers = self.b.registers(ty, positions.len() as u32);
-            let ports = positions.iter().map(|&position| ports[position]).collect();
+            let ports = positions.iter().map(|&position| ports[position].as_ref().into()).collect();
             let file = Rc::new(File::Output { registers, ports, written: false.into() });
             files.push(file.clone());
             file

@@ -31,7 +31,7 @@ impl<'b> Input<'b> {
         match self {
             Self::Port(port) => port.read(b, ty, position),
             Self::Value(value) => value,
-            Self::IsHelper => b.emit(Op::Intrinsic(Intrinsic::IsHelper), Type::Bool, &[]),
+            Self::IsHelper => b.is_helper(),
         }
     }
 }

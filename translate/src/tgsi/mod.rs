@@ -1,0 +1,98 @@
+//! The TGSI front end: the text that Mesa dumps and virgl sends becomes a [`Shader`], with every call inlined.
+//!
+//! A register holds four untyped words, and each opcode says how it reads them. Resources have fixed bindings (see
+//! [`Resource`]) and varyings fixed locations (see [`location`]), so the result runs as a SPIR-V shader does.
+
+mod arithmetic;
+mod control;
+mod declaration;
+mod formulas;
+mod instruction;
+mod interface;
+mod memory;
+mod opcode;
+mod program;
+mod registers;
+mod resource;
+mod scanner;
+mod texture;
+
+use instruction::Instruction;
+pub use interface::location;
+use opcode::Opcode;
+pub use opcode::opcodes;
+use program::Program;
+use registers::Files;
+pub use resource::{MAX_RESOURCES, Resource, TARGET_SIZE_OFFSET};
+use scanner::{Fault, Parsed};
+
+use crate::storage::Storage;
+use crate::{Builder, Modes, Result, Shader, Stage};
+
+/// What Gallium passes beside the text.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub struct Options {
+    /// Lanes in a subgroup: a power of two from 4 to 64.
+    pub width: u32,
+    /// Whether inputs with `COLOR` interpolation are flat.
+    pub flat_colors: bool,
+    /// For a compute shader without `CS_FIXED_BLOCK` properties.
+    pub workgroup_size: [u32; 3],
+    /// Bytes of shared memory, if the shader declares any. Each workgroup starts by clearing them.
+    pub shared_size: u32,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { width: 16, flat_colors: false, workgroup_size: [1; 3], shared_size: 32 << 10 }
+    }
+}
+
+pub fn translate(text: &str, options: &Options) -> Result<Shader> {
+    // The offsets of faults hold for both texts.
+    let program = Program::parse(&text.to_ascii_uppercase()).map_err(|fault| fault.locate(text))?;
+    let b = Builder::new(options.width);
+    let modes = build(&b, &program, options).map_err(|fault| fault.locate(text))?;
+    Shader::new(program.stage, b.finish(), modes)
+}
+
+fn build(b: &Builder, program: &Program, options: &Options) -> Parsed<Modes> {
+    let (modes, mut storage) = (program.modes(options)?, Storage::new(b));
+    let mut translator = Translator { b, program, options, modes, files: Files::default() };
+    translator.files = translator.declare(&mut storage)?;
+    translator.run_main()?;
+    translator.leave_window_space();
+    storage.finish();
+    Ok(translator.modes)
+}
+
+/// Each file of this module adds the methods for one family of instructions.
+struct Translator<'p, 'b> {
+    b: &'b Builder,
+    program: &'p Program,
+    options: &'p Options,
+    modes: Modes,
+    files: Files<'b>,
+}
+
+impl Translator<'_, '_> {
+    fn require_stage(&self, inst: &Instruction, stage: Stage) -> Parsed<()> {
+        if self.program.stage == stage {
+            return Ok(());
+        }
+        Err(inst.fault(format!("only a {} shader may do this", format!("{stage:?}").to_lowercase())))
+    }
+
+    /// Translates an instruction that does not affect control flow.
+    fn instruction(&self, inst: &Instruction) -> Parsed<()> {
+        match inst.opcode {
+            Opcode::Arithmetic(family, formula) => self.arithmetic(inst, family, formula),
+            Opcode::SplitExponent => self.split_exponent(inst),
+            Opcode::Interpolate(place) => self.interpolate(inst, place),
+            Opcode::Texture(lookup) => self.texture(inst, lookup),
+            Opcode::Sample(lookup) => self.sample(inst, lookup),
+            Opcode::Memory(action) => self.memory(inst, action),
+            Opcode::Flow(_) => Err(Fault::new(inst.at, format!("{} is out of place", inst.name))),
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! A whole text: its declarations, and its instructions as trees of statements.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Options;
+use super::control::Flow;
+use super::declaration::{Declaration, Properties};
+use super::instruction::{File, Instruction};
+use super::opcode::Opcode;
+use super::scanner::{Fault, Parsed, Scanner};
+use crate::frontend::{MAX_INVOCATIONS, MAX_NESTING, MAX_SHARED_SIZE};
+use crate::{Modes, Place, Stage};
+
+pub(super) struct Program {
+    pub stage: Stage,
+    /// Where the stage is named.
+    at: usize,
+    pub properties: Properties,
+    pub declarations: Vec<Declaration>,
+    pub main: Vec<Statement>,
+    /// By the number of their `BGNSUB`.
+    pub subroutines: BTreeMap<u32, Vec<Statement>>,
+    /// The files in which an address may lead to any register.
+    pub indexed_files: BTreeSet<File>,
+    pub writes_memory: bool,
+}
+
+/// An instruction and, if it opens a construct, the parts of that.
+pub(super) struct Statement {
+    pub inst: Instruction,
+    /// What comes before the first `ELSE`, `CASE` or `DEFAULT`.
+    pub body: Vec<Statement>,
+    /// Each of those, with what follows it as its body.
+    pub arms: Vec<Statement>,
+}
+
+struct Parser<'t> {
+    s: Scanner<'t>,
+    program: Program,
+    immediates: u32,
+    /// The numbers before instructions are only for people, so they are counted.
+    instructions: u32,
+}
+
+impl Program {
+    /// `text` is in upper case.
+    pub fn parse(text: &str) -> Parsed<Self> {
+        let mut s = Scanner::new(text);
+        let at = s.at();
+        let refuse = |stage: &str| Err(Fault::new(at, format!("{stage} shaders are not supported")));
+        let stage = s.try_word(|word| match word {
+            "VERT" => Some(Ok(Stage::Vertex)),
+            "FRAG" => Some(Ok(Stage::Fragment)),
+            "COMP" => Some(Ok(Stage::Compute)),
+            "GEOM" => Some(refuse("geometry")),
+            "TESS_CTRL" => Some(refuse("tessellation control")),
+            "TESS_EVAL" => Some(refuse("tessellation evaluation")),
+            _ => None,
+        });
+        let stage = stage.ok_or_else(|| s.expected_next("TGSI, which starts with VERT, FRAG or COMP"))??;
+        let (properties, declarations, main, subroutines, indexed_files) = Default::default();
+        let program =
+            Self { stage, at, properties, declarations, main, subroutines, indexed_files, writes_memory: false };
+        Parser { s, program, immediates: 0, instructions: 0 }.parse()
+    }
+
+    pub fn declarations_of(&self, file: File) -> impl Iterator<Item = &Declaration> {
+        self.declarations.iter().filter(move |declaration| declaration.file == file)
+    }
+
+    pub fn modes(&self, options: &Options) -> Parsed<Modes> {
+        let mut modes = Modes {
+            early_fragment_tests: self.properties.early_tests,
+            sample_shading: self.declarations_of(File::Input).any(|input| input.place == Place::Sample),
+            ..Modes::default()
+        };
+        if self.stage == Stage::Compute {
+            let fixed = self.properties.workgroup_size;
+            modes.workgroup_size = if fixed == [0; 3] { options.workgroup_size } else { fixed.map(|size| size.max(1)) };
+            let invocations = modes.workgroup_size.into_iter().map(u64::from).fold(1, u64::saturating_mul);
+            if !(1..=MAX_INVOCATIONS).contains(&invocations) {
+                let reason = format!("a workgroup has {invocations} invocations, not 1 to {MAX_INVOCATIONS}");
+                return Err(Fault::new(self.at, reason));
+            }
+        }
+        if let Some(memory) = self.declarations_of(File::Memory).next() {
+            if self.stage != Stage::Compute || options.shared_size > MAX_SHARED_SIZE {
+                let reason = format!("only a compute shader has shared memory, of up to {MAX_SHARED_SIZE} bytes");
+                return Err(Fault::new(memory.at, reason));
+            }
+            modes.shared_size = options.shared_size.next_multiple_of(4);
+        }
+        Ok(modes)
+    }
+}
+
+fn flow(inst: &Instruction) -> Option<Flow> {
+    if let Opcode::Flow(flow) = inst.opcode { Some(flow) } else { None }
+}
+
+impl Parser<'_> {
+    fn parse(mut self) -> Parsed<Program> {
+        let mut has_ended = false;
+        while let Some(inst) = self.next_instruction()? {
+            match flow(&inst) {
+                Some(Flow::BeginSubroutine) => {
+                    let number = self.instructions - 1;
+                    let subroutine = self.statement(inst, 0)?;
+                    self.program.subroutines.insert(number, subroutine.body);
+                }
+                _ if has_ended => return Err(inst.fault("only subroutines may follow END")),
+                Some(Flow::End) => has_ended = true,
+                _ => {
+                    let statement = self.statement(inst, 0)?;
+                    self.program.main.push(statement);
+                }
+            }
+        }
+        if has_ended { Ok(self.program) } else { Err(self.s.expected("END")) }
+    }
+
+    /// Reads the declarations before it too.
+    fn next_instruction(&mut self) -> Parsed<Option<Instruction>> {
+        let (s, program) = (&mut self.s, &mut self.program);
+        while let Some(keyword) = s.try_word(|word| matches!(word, "DCL" | "IMM" | "PROPERTY").then_some(word)) {
+            match keyword {
+                "DCL" => program.declarations.push(Declaration::parse(s)?),
+                "IMM" => {
+                    program.declarations.push(Declaration::parse_immediate(s, self.immediates)?);
+                    self.immediates += 1;
+                }
+                _ => program.properties.parse(s)?,
+            }
+        }
+        if s.is_done() {
+            return Ok(None);
+        }
+        if s.number().is_ok() {
+            s.expect(":")?;
+        }
+        let inst = Instruction::parse(s)?;
+        self.instructions += 1;
+        program.writes_memory |= matches!(inst.opcode, Opcode::Memory(action) if action.writes());
+        let indexed =
+            inst.operands().filter(|operand| operand.index.address.is_some() && operand.index.array.is_none());
+        program.indexed_files.extend(indexed.map(|operand| operand.file));
+        Ok(Some(inst))
+    }
+
+    /// Reads the rest of the construct that `inst` opens, if it opens one.
+    fn statement(&mut self, inst: Instruction, depth: usize) -> Parsed<Statement> {
+        let mut statement = Statement { inst, body: Vec::new(), arms: Vec::new() };
+        let (dividers, end, end_name): (&[Flow], _, _) = match flow(&statement.inst) {
+            Some(Flow::If(_)) => (&[Flow::Else], Flow::EndIf, "ENDIF"),
+            Some(Flow::BeginLoop) => (&[], Flow::EndLoop, "ENDLOOP"),
+            Some(Flow::Switch) => (&[Flow::Case, Flow::Default], Flow::EndSwitch, "ENDSWITCH"),
+            Some(Flow::BeginSubroutine) if depth == 0 => (&[], Flow::EndSubroutine, "ENDSUB"),
+            Some(other) if other.is_structure() => return Err(statement.inst.fault("nothing here is open for it")),
+            _ => return Ok(statement),
+        };
+        if depth >= MAX_NESTING {
+            return Err(statement.inst.fault(format!("control flow nests more than {MAX_NESTING} deep")));
+        }
+        let mut has_fallback = false;
+        loop {
+            let inst = self.next_instruction()?.filter(|inst| flow(inst) != Some(Flow::End));
+            let inst = inst.ok_or_else(|| statement.inst.fault(format!("its {end_name} is missing")))?;
+            match flow(&inst) {
+                Some(found) if found == end => return Ok(statement),
+                Some(found) if dividers.contains(&found) => {
+                    if found != Flow::Case && std::mem::replace(&mut has_fallback, true) {
+                        return Err(inst.fault(format!("the {} has one already", statement.inst.name)));
+                    }
+                    statement.arms.push(Statement { inst, body: Vec::new(), arms: Vec::new() });
+                }
+                Some(found) if found.is_structure() => return Err(inst.fault(format!("expected {end_name} first"))),
+                _ => {
+                    let inner = self.statement(inst, depth + 1)?;
+                    statement.arms.last_mut().map_or(&mut statement.body, |arm| &mut arm.body).push(inner);
+                }
+            }
+        }
+    }
+}

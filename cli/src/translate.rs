@@ -5,7 +5,7 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use scoria_driver::host::{self, Draw, vk};
 use scoria_driver::{Device, Settings, Shader, Stage};
 use scoria_translate::{Cpu, Form, ImageAction, Intrinsic, Slot, Tier};
@@ -86,6 +86,7 @@ fn stand_in_draw(device: &Device, shader: &Arc<Shader>) -> Result<Option<Draw>> 
         Stage::Vertex => (shader.clone(), companion::reader_of(device, shader)?),
         Stage::Fragment => (companion::covering_triangle(device, &[])?, shader.clone()),
         Stage::Compute => return Ok(None),
+        other => bail!("the device has no {other:?} stage"),
     };
     let mut draw = Draw::new(vertex.clone(), fragment, host::image(device, FORMAT, [1, 1])?, companion::VERTEX_COUNT);
     for intrinsic in vertex.code().intrinsics() {

@@ -45,6 +45,10 @@ impl Builder {
         self.emit(Op::Intrinsic(Intrinsic::Demote), Type::Void, &[]);
     }
 
+    pub(crate) fn end_primitive(&self) {
+        self.emit(Op::Intrinsic(Intrinsic::EndPrimitive), Type::Void, &[]);
+    }
+
     /// Builds something that writes memory, which helper invocations skip. They get zero for its result, if it has one.
     pub(crate) fn unless_helper<'b>(
         &'b self,

@@ -7,7 +7,7 @@ use super::item::{Class, Pointer, Target};
 use super::{Translator, malformed, require};
 use crate::ir::{Atomic, Binary};
 use crate::shader::ImageAction;
-use crate::{Result, Type, Val, Vals};
+use crate::{Result, Stage, Type, Val, Vals};
 
 fn operation(op: Op) -> Option<Atomic> {
     Some(Atomic::Update(match op {
@@ -32,8 +32,10 @@ impl<'b> Translator<'_, 'b> {
             (Op::MemoryBarrier, _) => self.fence(inst, 0)?,
             (Op::ControlBarrier, _) => {
                 self.fence(inst, 1)?;
-                if self.constant(inst.id(0)?)? == Scope::Workgroup as u64 {
-                    self.b.workgroup_barrier(&self.modes);
+                match (self.constant(inst.id(0)?)? == Scope::Workgroup as u64, self.options.stage) {
+                    (true, Stage::TessControl) => self.b.barrier(),
+                    (true, Stage::Compute) => self.b.workgroup_barrier(&self.modes),
+                    _ => {}
                 }
             }
             (Op::AtomicLoad, _) | (_, Some(_)) => self.atomic(inst)?,

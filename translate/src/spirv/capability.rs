@@ -25,8 +25,15 @@ const SUPPORTED: &[Capability] = &[
     UniformAndStorageBuffer16BitAccess,
     StoragePushConstant16,
     StorageInputOutput16,
-    // Stages. A fragment shader declares `Geometry` to read its primitive or its layer.
+    // Stages.
     Geometry,
+    GeometryPointSize,
+    Tessellation,
+    TessellationPointSize,
+    MultiViewport,
+    ShaderLayer,
+    ShaderViewportIndex,
+    ShaderViewportIndexLayerEXT,
     ClipDistance,
     CullDistance,
     DrawParameters,

@@ -10,10 +10,10 @@ use super::instruction::{Id, Instruction};
 use super::item::{Class, Item};
 use super::module::{Block, Function};
 use super::types::Ty;
-use super::{MAX_NESTING, Translator, malformed, require};
+use super::{MAX_NESTING, Translator, require};
 use crate::ir::Label;
 use crate::storage::Place;
-use crate::{Error, Result, Stage, Val};
+use crate::{Error, Result, Val};
 
 /// One inlined copy of a function.
 pub(super) struct Frame<'m, 'b> {
@@ -153,10 +153,6 @@ impl<'m, 'b> Translator<'m, 'b> {
             self.spend(1 + inst.operands.len())?;
             inst.locate(match inst.op {
                 Op::FunctionCall => self.call(frame, inst),
-                Op::DemoteToHelperInvocation => self.demote(),
-                Op::IsHelperInvocationEXT => {
-                    self.in_fragment().and_then(|()| self.define(inst, &[self.b.is_helper()]).map(drop))
-                }
                 _ => self.instruction(inst),
             })?;
         }
@@ -255,20 +251,6 @@ impl<'m, 'b> Translator<'m, 'b> {
             let ty = self.ty(phi.result_type)?;
             frame.phis[&phi.result].write(&phi.locate(self.scalars_for(value, &ty))?);
         }
-        Ok(())
-    }
-
-    fn in_fragment(&self) -> Result<()> {
-        if self.options.stage == Stage::Fragment {
-            Ok(())
-        } else {
-            Err(malformed("only a fragment shader may do this"))
-        }
-    }
-
-    fn demote(&self) -> Result<()> {
-        self.in_fragment()?;
-        self.b.demote();
         Ok(())
     }
 }

@@ -1,16 +1,14 @@
-//! What a module declares outside its functions: constants, variables and execution modes.
+//! What a module declares outside its functions: constants and variables.
 
 use std::rc::Rc;
 
-use rspirv::dr::Operand;
-use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, Op, StorageClass};
+use rspirv::spirv::{Decoration, Op, StorageClass};
 
 use super::instruction::{Id, Instruction};
 use super::item::{Address, Class, Descriptor, Item, Pointer, Target};
 use super::memory::refined_access;
 use super::types::{Kind, Ty};
 use super::{MAX_SHARED_SIZE, Translator, malformed, require};
-use crate::frontend::MAX_INVOCATIONS;
 use crate::shader::{self, Binding, Intrinsic};
 use crate::storage::Place;
 use crate::{Access, Error, Result, Stage, Type, Val};
@@ -48,41 +46,6 @@ impl<'b> Translator<'_, 'b> {
         self.define(inst, &[self.b.constant(ty, if ty == Type::Bool { (bits != 0).into() } else { bits })]).map(drop)
     }
 
-    fn read_modes(&mut self, function: Id) -> Result<()> {
-        let mut size = [0; 3];
-        for inst in self.module.execution_modes.iter().filter(|inst| inst.id(0).is_ok_and(|id| id == function)) {
-            match inst.operands[1] {
-                Operand::ExecutionMode(ExecutionMode::LocalSize) => {
-                    size = [inst.bits(2)?, inst.bits(3)?, inst.bits(4)?]
-                }
-                Operand::ExecutionMode(ExecutionMode::LocalSizeId) => {
-                    size = [self.constant(inst.id(2)?)?, self.constant(inst.id(3)?)?, self.constant(inst.id(4)?)?];
-                }
-                Operand::ExecutionMode(ExecutionMode::EarlyFragmentTests) => self.modes.early_fragment_tests = true,
-                _ => {}
-            }
-        }
-        if self.options.stage != Stage::Compute {
-            return Ok(());
-        }
-        for inst in self.module.globals.iter().filter(|inst| inst.op != Op::Variable) {
-            if self.module.decorations.of(inst.result).get(Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize as u32) {
-                let given = self.components(inst.result, Class::Integer)?;
-                size = std::array::from_fn(|axis| given.get(axis).and_then(|extent| extent.constant()).unwrap_or(0));
-            }
-        }
-        require(!size.contains(&0), "the workgroup has no size")?;
-        if size.into_iter().fold(1, u64::saturating_mul) > MAX_INVOCATIONS {
-            return Err(Error::TooLarge(format!("a workgroup has more than {MAX_INVOCATIONS} invocations")));
-        }
-        self.modes.workgroup_size = size.map(|extent| extent as u32);
-        Ok(())
-    }
-
-    pub(super) fn invocations(&self) -> u32 {
-        self.modes.workgroup_size.iter().product()
-    }
-
     pub(super) fn variable(&mut self, inst: &Instruction) -> Result<()> {
         let ty = self.ty(inst.result_type)?;
         let Kind::Pointer { class, pointee, .. } = &ty.kind else {
@@ -102,6 +65,9 @@ impl<'b> Translator<'_, 'b> {
         };
         if let (Target::Registers(place), Some(initial)) = (&target, initial) {
             place.write(&self.scalars_for(initial, pointee)?);
+            if (self.options.stage, *class) == (Stage::TessControl, StorageClass::Output) {
+                self.b.barrier();
+            }
         }
         self.define_item(inst, Item::Pointer(Pointer { pointee: pointee.clone(), target })).map(drop)
     }

@@ -7,9 +7,9 @@ use super::instruction::Id;
 use super::types::{Kind, MatrixLayout, Ty};
 use super::{Translator, malformed, require};
 use crate::frontend::LaneMask;
-use crate::shader::{self, Interpolation, Slot};
+use crate::shader::{self, Interpolation, Record, Slot};
 use crate::storage::{Input, Place, Port};
-use crate::{Error, Result, Stage, Type, Val};
+use crate::{Access, Error, Result, Stage, Type, Val};
 
 /// A bound on the parts of one variable and on its locations, far above what any device allows.
 const MAX_INTERFACE: u32 = 1024;
@@ -123,7 +123,7 @@ impl Leaf {
         Port { slot, interpolation, signed: self.signed }
     }
 
-    fn output_slot(&self) -> Result<Slot> {
+    fn slot(&self) -> Result<Slot> {
         Ok(match self.origin {
             Origin::Location { component, .. } if self.qualifiers.second_color => Slot::SecondColor(component),
             Origin::Location { location, component } => Slot::Location { location, component },
@@ -135,24 +135,76 @@ impl Leaf {
             Origin::BuiltIn(BuiltIn::ViewportIndex, 0) => Slot::ViewportIndex,
             Origin::BuiltIn(BuiltIn::FragDepth, 0) => Slot::FragDepth,
             Origin::BuiltIn(BuiltIn::SampleMask, 0) => Slot::SampleMask,
+            Origin::BuiltIn(BuiltIn::PrimitiveId, 0) => Slot::PrimitiveId,
+            Origin::BuiltIn(BuiltIn::TessLevelOuter, edge @ 0..4) => Slot::OuterLevel(edge),
+            Origin::BuiltIn(BuiltIn::TessLevelInner, axis @ 0..2) => Slot::InnerLevel(axis),
             Origin::BuiltIn(other, _) => {
-                return Err(Error::Unsupported(format!("this form of built-in output {other:?}")));
+                return Err(Error::Unsupported(format!("this form of built-in {other:?}")));
             }
         })
     }
 }
 
+/// A block may carry the decoration on its members.
+fn is_per_patch(ty: &Ty, decorations: &Decorations) -> bool {
+    let built_in = decorations.get(Decoration::BuiltIn).and_then(BuiltIn::from_u32);
+    let in_members = match &ty.kind {
+        Kind::Array(array) => is_per_patch(&array.element, decorations),
+        Kind::Struct(members) => members.iter().any(|member| member.decorations.has(Decoration::Patch)),
+        _ => false,
+    };
+    in_members
+        || decorations.has(Decoration::Patch)
+        || matches!(built_in, Some(BuiltIn::TessLevelOuter | BuiltIn::TessLevelInner))
+}
+
 impl<'b> Translator<'_, 'b> {
     pub(super) fn output(&mut self, variable: Id, ty: &Ty) -> Result<Place<'b>> {
         require(self.options.stage != Stage::Compute, "a compute shader has no outputs")?;
+        if self.options.stage == Stage::TessControl {
+            return self.record(variable, ty, Record::OutputVertex, Access::Local);
+        }
         let leaves = Layout::of(ty, self.module.decorations.of(variable))?;
         let ports: Vec<[Port; 1]> =
-            leaves.iter().map(|leaf| Ok([leaf.port(leaf.output_slot()?, Stage::Vertex)])).collect::<Result<_>>()?;
+            leaves.iter().map(|leaf| Ok([leaf.port(leaf.slot()?, Stage::Vertex)])).collect::<Result<_>>()?;
         self.spend(ty.weight)?;
         Ok(self.storage.output(&ty.shape()?, &ports))
     }
 
+    /// A variable in the records of vertices, which is an array with an element for each, or in that of the patch.
+    fn record(&mut self, variable: Id, ty: &Ty, of_vertex: Record, access: Access) -> Result<Place<'b>> {
+        let decorations = self.module.decorations.of(variable);
+        let (record, vertices, ty) = match &ty.kind {
+            _ if is_per_patch(ty, decorations) => (Record::Patch, None, ty),
+            Kind::Array(vertices) => (of_vertex, Some(vertices.len), &*vertices.element),
+            _ => return Err(malformed("the variable should be an array with an element for each vertex")),
+        };
+        require(
+            vertices.is_none_or(|count| (1..=MAX_INTERFACE).contains(&count)),
+            "the number of vertices is out of range",
+        )?;
+        let mut ports = Vec::new();
+        for leaf in Layout::of(ty, decorations)? {
+            let slot = leaf.slot()?;
+            let word = slot.word().ok_or_else(|| malformed(format!("{slot:?} cannot pass between these stages")))?;
+            if access == Access::Local {
+                let words = &mut self.modes.record_words[usize::from(record == Record::Patch)];
+                *words = (word + leaf.ty.bits().div_ceil(32)).max(*words);
+            }
+            ports.push(leaf.port(slot, self.options.stage));
+        }
+        self.spend(ty.weight)?;
+        Ok(self.storage.record(record, access, vertices, &ty.shape()?, &ports))
+    }
+
     pub(super) fn input(&mut self, variable: Id, ty: &Ty) -> Result<Place<'b>> {
+        let reads_records = matches!(self.options.stage, Stage::TessControl | Stage::TessEvaluation | Stage::Geometry);
+        // The built-ins that no earlier stage writes are not arrays.
+        let is_given =
+            self.module.decorations.of(variable).has(Decoration::BuiltIn) && !matches!(ty.kind, Kind::Array(_));
+        if reads_records && !is_given {
+            return self.record(variable, ty, Record::InputVertex, Access::ReadOnly);
+        }
         let leaves = Layout::of(ty, self.module.decorations.of(variable))?;
         let inputs: Vec<Input> = leaves.iter().map(|leaf| self.source(leaf)).collect::<Result<_>>()?;
         self.modes.sample_shading |= leaves.iter().any(|leaf| {
@@ -185,7 +237,7 @@ impl<'b> Translator<'_, 'b> {
     }
 
     fn built_in_value(&self, built_in: BuiltIn, position: u8) -> Option<Val<'b>> {
-        use Stage::{Compute, Fragment, Vertex};
+        use Stage::*;
         use shader::BuiltIn as Given;
         let b = self.b;
         let given = |built_in| self.b.built_in(built_in, position);
@@ -196,10 +248,14 @@ impl<'b> Translator<'_, 'b> {
             (Vertex, BuiltIn::BaseVertex, 0) => given(Given::BaseVertex),
             (Vertex, BuiltIn::BaseInstance, 0) => given(Given::BaseInstance),
             (Vertex, BuiltIn::DrawIndex, 0) => given(Given::DrawIndex),
-            (Vertex | Fragment, BuiltIn::ViewIndex, 0) if self.options.multiview => given(Given::ViewIndex),
+            (TessControl | Geometry, BuiltIn::InvocationId, 0) => given(Given::InvocationId),
+            (TessControl | TessEvaluation, BuiltIn::PatchVertices, 0) => given(Given::PatchVertices),
+            (TessEvaluation, BuiltIn::TessCoord, 0..3) => given(Given::TessCoord),
+            (TessControl | TessEvaluation | Geometry | Fragment, BuiltIn::PrimitiveId, 0) => given(Given::PrimitiveId),
+            (_, BuiltIn::ViewIndex, 0) if self.options.multiview => given(Given::ViewIndex),
             (Fragment, BuiltIn::FragCoord, 0..4) => given(Given::FragCoord),
             (Fragment, BuiltIn::FrontFacing, 0) => given(Given::FrontFacing),
-            (Fragment, BuiltIn::PrimitiveId, 0) => given(Given::PrimitiveId),
+            (Fragment, BuiltIn::ViewportIndex, 0) => given(Given::ViewportIndex),
             (Fragment, BuiltIn::Layer, 0) => given(Given::Layer),
             (Fragment, BuiltIn::SampleId, 0) => given(Given::SampleId),
             (Fragment, BuiltIn::SamplePosition, 0..2) => given(Given::SamplePosition),

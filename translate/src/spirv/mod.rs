@@ -16,7 +16,9 @@ mod instruction;
 mod interface;
 mod item;
 mod memory;
+mod modes;
 mod module;
+mod stage;
 mod subgroup;
 mod switch;
 mod types;
@@ -78,7 +80,9 @@ fn build(b: &Builder, module: &Module, entry: &Instruction, options: &Options) -
     };
     translator.declare_globals(entry)?;
     translator.run_entry_point(entry)?;
-    translator.storage.finish();
+    if options.stage != Stage::Geometry {
+        translator.storage.finish();
+    }
     Ok(translator.modes)
 }
 
@@ -111,7 +115,8 @@ impl Translator<'_, '_> {
             || self.extended(inst)?
             || self.image(inst)?
             || self.synchronization(inst)?
-            || self.subgroup(inst)?;
+            || self.subgroup(inst)?
+            || self.stage_instruction(inst)?;
         if is_known { Ok(()) } else { Err(Error::Unsupported(format!("instruction Op{:?}", inst.op))) }
     }
 

@@ -71,7 +71,7 @@ impl Module {
         Ok(module)
     }
 
-    /// The `OpEntryPoint` for a stage and a name.
+    /// Each `OpEntryPoint` of a known stage, with its name.
     pub fn named_entry_points(&self) -> impl Iterator<Item = (Stage, &str, &Instruction)> {
         self.entry_points.iter().filter_map(|inst| {
             let [Operand::ExecutionModel(model), _, Operand::LiteralString(name), ..] = &inst.operands[..] else {
@@ -79,6 +79,9 @@ impl Module {
             };
             let stage = match model {
                 ExecutionModel::Vertex => Stage::Vertex,
+                ExecutionModel::TessellationControl => Stage::TessControl,
+                ExecutionModel::TessellationEvaluation => Stage::TessEvaluation,
+                ExecutionModel::Geometry => Stage::Geometry,
                 ExecutionModel::Fragment => Stage::Fragment,
                 ExecutionModel::GLCompute => Stage::Compute,
                 _ => return None,

@@ -11,18 +11,21 @@ mod file;
 mod place;
 mod port;
 pub(crate) mod promote;
+mod record;
 mod table;
 
 use std::rc::Rc;
 
-use file::File;
+use file::{File, OutputFile};
 pub use file::{pick, replace};
 use place::Node;
 pub use place::Place;
 pub use port::{Input, Port};
+use record::RecordFile;
 use table::Table;
 
-use crate::{Builder, Type, Val};
+use crate::ir::Op;
+use crate::{Access, Builder, Intrinsic, Record, Type, Val};
 
 /// How a variable is made of scalars. In order, they are its components, elements and members, depth first.
 #[derive(Clone, Debug)]
@@ -75,9 +78,8 @@ impl<'b> Storage<'b> {
     pub fn output(&mut self, shape: &Shape, ports: &[impl AsRef<[Port]>]) -> Place<'b> {
         let mut files = Vec::new();
         let place = self.declare(shape, |ty, positions| {
-            let registers = self.b.registers(ty, positions.len() as u32);
             let ports = positions.iter().map(|&position| ports[position].as_ref().into()).collect();
-            let file = Rc::new(File::Output { registers, ports, written: false.into() });
+            let file = Rc::new(File::Output(OutputFile::new(self.b, ty, ports)));
             files.push(file.clone());
             file
         });
@@ -85,9 +87,36 @@ impl<'b> Storage<'b> {
         place
     }
 
-    /// Hands over the outputs, except for files that nothing writes.
+    /// A variable that lies in a record, which other invocations see: with `vertices`, an array with one `shape` in
+    /// the record of each. Every port's slot has a word. It ignores writes unless `access` is `Local`.
+    pub fn record(
+        &self,
+        record: Record,
+        access: Access,
+        vertices: Option<u32>,
+        shape: &Shape,
+        ports: &[Port],
+    ) -> Place<'b> {
+        let node = Node::split(shape, &[0], &mut |ty, positions| {
+            let ports: Vec<Port> = positions.iter().map(|&position| ports[position]).collect();
+            Rc::new(File::Record(RecordFile::new(self.b, record, access, ty, &ports)))
+        });
+        Place::whole(self.b, vertices.into_iter().fold(node, |vertex, count| Rc::new(Node::Array(vertex, count))))
+    }
+
+    /// Hands over the outputs, except for files that nothing writes. A geometry shader does not end with this.
     pub fn finish(self) {
-        self.outputs.iter().for_each(|file| file.flush());
+        self.output_files().filter(|file| file.is_written()).for_each(OutputFile::flush);
+    }
+
+    /// Makes a geometry shader's vertex of the outputs.
+    pub fn emit_vertex(&self) {
+        self.output_files().for_each(OutputFile::flush);
+        self.b.emit(Op::Intrinsic(Intrinsic::EmitVertex), Type::Void, &[]);
+    }
+
+    fn output_files(&self) -> impl Iterator<Item = &OutputFile<'b>> {
+        self.outputs.iter().filter_map(|file| if let File::Output(output) = &**file { Some(output) } else { None })
     }
 
     /// `file` is given a leaf's type and the position, among the variable's scalars, of each of its elements.
@@ -99,17 +128,26 @@ impl<'b> Storage<'b> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ir::Op;
     use crate::{Interpolation, Modes, Shader, Slot, Stage};
 
-    /// In TGSI: `MOV ADDR[0].x, 1`, `MOV TEMP[ADDR[0].x].yw, (5, 7)`, `MOV OUT[0], TEMP[1].wwxy`.
     #[test]
     fn a_masked_write_at_an_address_is_read_through_a_swizzle() {
         let b = Builder::new(16);
+        build(&b);
+        let function = Shader::new(Stage::Vertex, b.finish(), Modes::default()).unwrap().function;
+        let mut outputs = Vec::new();
+        function.for_each_inst(|inst| {
+            outputs.extend(matches!(inst.op, Op::Intrinsic(_)).then(|| function.constant(inst.args[0])));
+        });
+        assert_eq!(outputs, [7, 7, 0, 5].map(Some));
+    }
+
+    /// In TGSI: `MOV ADDR[0].x, 1`, `MOV TEMP[ADDR[0].x].yw, (5, 7)`, `MOV OUT[0], TEMP[1].wwxy`.
+    fn build(b: &Builder) {
         let register = Shape::Vector(Type::I32, 4);
-        let mut storage = Storage::new(&b);
-        let ports =
-            [0, 1, 2, 3].map(|at| Port { slot: Slot::Position(at), interpolation: Interpolation::Flat, signed: false });
+        let mut storage = Storage::new(b);
+        let ports = [0, 1, 2, 3]
+            .map(|at| [Port { slot: Slot::Position(at), interpolation: Interpolation::Flat, signed: false }]);
         let output = storage.output(&register, &ports);
         let address = storage.temporary(&register).swizzle(&[0]);
         let temporaries = storage.temporary(&Shape::Array(Box::new(register), 3));
@@ -118,12 +156,5 @@ mod tests {
         temporaries.at(address.read()[0]).swizzle(&[1, 3]).write(&[b.u32(5), b.u32(7)]);
         output.write(&temporaries.at(b.u32(1)).swizzle(&[3, 3, 0, 1]).read());
         storage.finish();
-
-        let function = Shader::new(Stage::Vertex, b.finish(), Modes::default()).unwrap().function;
-        let mut outputs = Vec::new();
-        function.for_each_inst(|inst| {
-            outputs.extend(matches!(inst.op, Op::Intrinsic(_)).then(|| function.constant(inst.args[0])));
-        });
-        assert_eq!(outputs, [7, 7, 0, 5].map(Some));
     }
 }

@@ -52,22 +52,29 @@ impl Port {
             (declared, _) => (declared, &[][..]),
         };
         let word = |index| b.emit(Op::Intrinsic(Intrinsic::Input(self.word(index), interpolation)), Type::I32, args);
-        match ty {
-            Type::I64 | Type::F64 => reinterpret(&[word(0), word(1)], ty)[0],
-            Type::F16 | Type::F32 => resize_float(word(0).bitcast(Type::F32), ty),
-            _ => word(0).resize(ty),
-        }
+        from_words(ty, &(0..ty.bits().div_ceil(32) as u8).map(word).collect::<Vals>())
     }
 
     pub(super) fn write(self, value: Val<'_>) {
-        let words = match value.ty() {
-            Type::I64 | Type::F64 => reinterpret(&[value], Type::I32),
-            Type::F16 | Type::F32 => Vals::from_elem(resize_float(value, Type::F32).to_bits(), 1),
-            _ if self.signed => Vals::from_elem(value.resize_signed(Type::I32), 1),
-            _ => Vals::from_elem(value.resize(Type::I32), 1),
-        };
-        for (index, word) in (0..).zip(words) {
+        for (index, word) in (0..).zip(to_words(value, self.signed)) {
             value.b.emit(Op::Intrinsic(Intrinsic::Output(self.word(index))), Type::Void, &[word]);
         }
+    }
+}
+
+pub(super) fn from_words<'b>(ty: Type, words: &[Val<'b>]) -> Val<'b> {
+    match ty {
+        Type::I64 | Type::F64 => reinterpret(words, ty)[0],
+        Type::F16 | Type::F32 => resize_float(words[0].bitcast(Type::F32), ty),
+        _ => words[0].resize(ty),
+    }
+}
+
+pub(super) fn to_words(value: Val<'_>, signed: bool) -> Vals<'_> {
+    match value.ty() {
+        Type::I64 | Type::F64 => reinterpret(&[value], Type::I32),
+        Type::F16 | Type::F32 => Vals::from_elem(resize_float(value, Type::F32).to_bits(), 1),
+        _ if signed => Vals::from_elem(value.resize_signed(Type::I32), 1),
+        _ => Vals::from_elem(value.resize(Type::I32), 1),
     }
 }

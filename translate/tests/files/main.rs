@@ -1,6 +1,6 @@
 //! Runs each file in `tests/shaders` on every vector level, and checks that no damage to it makes the translator panic.
 //!
-//! A file is GLSL (`.comp`, `.vert`, `.frag`) or a compute shader in SPIR-V assembly (`.spvasm`). Its comments hold
+//! A file is GLSL (`.comp`, `.vert`, `.tesc`, `.geom`, `.frag`) or a compute shader in SPIR-V assembly (`.spvasm`). Its comments hold
 //! the directives that [`script`] describes.
 
 mod limits;
@@ -50,6 +50,8 @@ impl Case {
     fn load(path: &Path) -> Result<Self> {
         let stage = match path.extension().and_then(|extension| extension.to_str()) {
             Some("vert") => Stage::Vertex,
+            Some("tesc") => Stage::TessControl,
+            Some("geom") => Stage::Geometry,
             Some("frag") => Stage::Fragment,
             _ => Stage::Compute,
         };

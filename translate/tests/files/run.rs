@@ -1,13 +1,16 @@
 //! Runs a shader without a driver.
 //!
-//! A vertex or fragment shader runs as one subgroup. Its inputs are buffer 6 and its outputs buffer 7: four words for
+//! A graphics shader runs as one subgroup. Its inputs are buffer 6 and its outputs buffer 7: four words for
 //! each location, and for each word a value for each lane. A discarded fragment has no outputs. An image access gives
-//! its last four operands.
+//! its last four operands. Each vertex that a geometry shader emits moves its outputs on by one location.
+//! The records of input vertices are buffer 6, of output vertices buffer 7 and of the patch buffer 5, each from the
+//! first word of location 0 and two locations long. The invocation is the lane.
 
 use anyhow::{Result, ensure};
 use scoria_translate::ir::{OVERREAD, Op};
 use scoria_translate::{
-    Access, Buffer, Builder, BuiltIn, Compiler, Cpu, DebugFlags, Intrinsic, Shader, Slot, Stage, Type, Val, Vals,
+    Access, Buffer, Builder, BuiltIn, Compiler, Cpu, DebugFlags, Intrinsic, Record, Shader, Slot, Stage, Type, Val,
+    Vals,
 };
 
 use crate::script::{Buffers, Script};
@@ -16,6 +19,7 @@ use crate::script::{Buffers, Script};
 const CANARY: u8 = 0xcd;
 const MARGIN: usize = 4 * OVERREAD as usize;
 const BINDINGS: usize = 8;
+const PATCH: u32 = 5;
 const INPUTS: u32 = 6;
 const OUTPUTS: u32 = 7;
 
@@ -32,7 +36,7 @@ pub fn dispatch(shader: &Shader, cpu: Cpu, script: &Script) -> Result<Buffers> {
     let b = Builder::new(script.width);
     match shader.stage {
         Stage::Compute => build_workgroup(&b, shader, script.groups),
-        Stage::Vertex | Stage::Fragment => build_subgroup(&b, shader),
+        _ => build_subgroup(&b, shader),
     }
     let kernel = Compiler::new(cpu, DebugFlags::empty()).compile("test", b.finish())?;
 
@@ -78,14 +82,30 @@ fn resource<'b>(b: &'b Builder, intrinsic: &Intrinsic, args: &[Val<'b>]) -> Vals
 fn build_subgroup<'b>(b: &'b Builder, shader: &'b Shader) {
     let offset = |slot| match slot {
         Slot::Location { location, component } => (b.lane() + (location * 4 + u32::from(component)) * b.width()) * 4,
-        _ => b.u32(u32::MAX),
+        _ => b.u32(1 << 30),
     };
-    let is_helper = b.var(b.bool(false));
+    let (is_helper, emitted) = (b.var(b.bool(false)), b.var(b.u32(0)));
+    let record = |record, vertex: Val<'b>| {
+        let (binding, start) = match record {
+            Record::InputVertex => (INPUTS, vertex * 32),
+            Record::OutputVertex => (OUTPUTS, vertex * 32),
+            Record::Patch => (PATCH, b.u32(0)),
+        };
+        let first_word = Slot::Location { location: 0, component: 0 }.word().unwrap();
+        let Buffer { base, size, .. } = buffer(b.u32(binding));
+        Vals::from_slice(&[base, size, start - 4 * first_word])
+    };
     b.inline(&shader.function, |intrinsic, args| {
         match *intrinsic {
             Intrinsic::Input(slot, _) => return buffer(b.u32(INPUTS)).load_run(Type::I32, 1, offset(slot)),
             Intrinsic::IsHelper => return Vals::from_elem(is_helper.get(), 1),
-            Intrinsic::Output(slot) => b.when(!is_helper.get(), || buffer(b.u32(OUTPUTS)).store(offset(slot), args)),
+            Intrinsic::Output(slot) => b.when(!is_helper.get(), || {
+                buffer(b.u32(OUTPUTS)).store(offset(slot) + emitted.get() * (16 * b.width()), args)
+            }),
+            Intrinsic::Record(which) => return record(which, args[0]),
+            Intrinsic::BuiltIn(BuiltIn::InvocationId, _) => return Vals::from_elem(b.lane(), 1),
+            Intrinsic::EmitVertex => emitted.set(emitted.get() + 1),
+            Intrinsic::EndPrimitive => {}
             Intrinsic::Demote => is_helper.set(true),
             _ => return resource(b, intrinsic, args),
         }

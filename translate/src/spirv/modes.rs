@@ -1,0 +1,74 @@
+//! Execution modes.
+
+use rspirv::dr::Operand;
+use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode as Mode, Op};
+
+use super::instruction::{Id, Instruction};
+use super::item::Class;
+use super::{Translator, require};
+use crate::frontend::MAX_INVOCATIONS;
+use crate::shader::{Domain, Spacing};
+use crate::{Error, Result, Stage};
+
+impl Translator<'_, '_> {
+    pub(super) fn read_modes(&mut self, function: Id) -> Result<()> {
+        for inst in self.module.execution_modes.iter().filter(|inst| inst.id(0).is_ok_and(|id| id == function)) {
+            if let Operand::ExecutionMode(mode) = inst.operands[1] {
+                inst.locate(self.read_mode(inst, mode))?;
+            }
+        }
+        if self.options.stage == Stage::Compute { self.settle_workgroup_size() } else { Ok(()) }
+    }
+
+    fn read_mode(&mut self, inst: &Instruction, mode: Mode) -> Result<()> {
+        let tessellation = &mut self.modes.tessellation;
+        match (self.options.stage, mode) {
+            (Stage::Compute, Mode::LocalSize) => {
+                self.modes.workgroup_size = [inst.literal(2)?, inst.literal(3)?, inst.literal(4)?];
+            }
+            (Stage::Compute, Mode::LocalSizeId) => {
+                let extent = |position| self.constant(inst.id(position)?).map(|extent| extent as u32);
+                self.modes.workgroup_size = [extent(2)?, extent(3)?, extent(4)?];
+            }
+            (_, Mode::EarlyFragmentTests) => self.modes.early_fragment_tests = true,
+            (_, Mode::OutputVertices) => self.modes.output_vertices = inst.literal(2)?,
+            (_, Mode::Invocations) => self.modes.invocations = inst.literal(2)?,
+            (_, Mode::OutputPoints) => self.modes.output_corners = 1,
+            (_, Mode::OutputLineStrip) => self.modes.output_corners = 2,
+            (_, Mode::OutputTriangleStrip) => self.modes.output_corners = 3,
+            (Stage::TessControl | Stage::TessEvaluation, Mode::Triangles) => {
+                tessellation.domain = Some(Domain::Triangles)
+            }
+            (_, Mode::Quads) => tessellation.domain = Some(Domain::Quads),
+            (_, Mode::Isolines) => tessellation.domain = Some(Domain::Isolines),
+            (_, Mode::SpacingEqual) => tessellation.spacing = Some(Spacing::Equal),
+            (_, Mode::SpacingFractionalEven) => tessellation.spacing = Some(Spacing::FractionalEven),
+            (_, Mode::SpacingFractionalOdd) => tessellation.spacing = Some(Spacing::FractionalOdd),
+            (_, Mode::VertexOrderCw) => tessellation.is_clockwise = Some(true),
+            (_, Mode::VertexOrderCcw) => tessellation.is_clockwise = Some(false),
+            (_, Mode::PointMode) => tessellation.makes_points = true,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// A constant that is decorated as the size overrides the mode.
+    fn settle_workgroup_size(&mut self) -> Result<()> {
+        for inst in self.module.globals.iter().filter(|inst| inst.op != Op::Variable) {
+            if self.module.decorations.of(inst.result).get(Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize as u32) {
+                let given = self.components(inst.result, Class::Integer)?;
+                let extent = |axis: usize| given.get(axis).and_then(|extent| extent.constant()).unwrap_or(0) as u32;
+                self.modes.workgroup_size = std::array::from_fn(extent);
+            }
+        }
+        require(!self.modes.workgroup_size.contains(&0), "the workgroup has no size")?;
+        if self.modes.workgroup_size.map(u64::from).into_iter().fold(1, u64::saturating_mul) > MAX_INVOCATIONS {
+            return Err(Error::TooLarge(format!("a workgroup has more than {MAX_INVOCATIONS} invocations")));
+        }
+        Ok(())
+    }
+
+    pub(super) fn invocations(&self) -> u32 {
+        self.modes.workgroup_size.iter().product()
+    }
+}

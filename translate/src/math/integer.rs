@@ -1,6 +1,8 @@
 //! Operations on integers of any size.
 
-use crate::Val;
+use std::iter::zip;
+
+use crate::{Binary, Type, Val};
 
 pub fn signed_abs(x: Val<'_>) -> Val<'_> {
     x.smax(-x)
@@ -48,4 +50,28 @@ pub fn extract_bits<'b>(base: Val<'b>, offset: Val<'b>, count: Val<'b>) -> Val<'
 pub fn extract_signed_bits<'b>(base: Val<'b>, offset: Val<'b>, count: Val<'b>) -> Val<'b> {
     let unused = base.like(base.ty().bits()) - count;
     count.equals(0).select(base.like(0), (base << (unused - offset)).sar(unused))
+}
+
+pub fn saturating_add<'b>(a: Val<'b>, b: Val<'b>, signed: bool) -> Val<'b> {
+    if !signed {
+        return a + b.umin(!a);
+    }
+    let (sum, limit) = (a + b, a.sar(a.ty().bits() - 1) ^ (a.ty().ones() >> 1));
+    ((sum ^ a) & (sum ^ b)).slt(0).select(limit, sum)
+}
+
+/// The wrapping dot product of two vectors, each extended to `ty` with or without its sign.
+pub fn integer_dot<'b>([a, b]: [&[Val<'b>]; 2], signed: [bool; 2], ty: Type) -> Val<'b> {
+    let extend = |x: Val<'b>, signed| if signed { x.resize_signed(ty) } else { x.resize(ty) };
+    zip(a, b).fold(a[0].b.constant(ty, 0), |sum, (&a, &b)| sum + extend(a, signed[0]) * extend(b, signed[1]))
+}
+
+/// The dot product of the bytes of two `I32`s, as two products of pairs.
+pub fn packed_dot<'b>([a, b]: [Val<'b>; 2], signed: [bool; 2]) -> Val<'b> {
+    let pairs = |word: Val<'b>, signed: bool, shift: u32| {
+        let bytes = (word >> shift) & 0x00ff_00ff;
+        if signed { (bytes ^ 0x0080_0080).binary(Binary::SubPairs, 0x0080_0080) } else { bytes }
+    };
+    let half = |shift| pairs(a, signed[0], shift).binary(Binary::DotPairs, pairs(b, signed[1], shift));
+    half(0) + half(8)
 }

@@ -9,7 +9,8 @@ use rspirv::spirv::{Decoration, FPRoundingMode, Op};
 
 use super::instruction::{Id, Instruction};
 use super::item::Class::{self, Boolean, Float, Integer, Number};
-use super::item::Scalars;
+use super::item::{Item, Scalars};
+use super::modes::allows_contraction;
 use super::types::Kind;
 use super::{Translator, malformed, require};
 use crate::ir::{Binary, Convert, Unary};
@@ -133,7 +134,10 @@ impl<'b> Translator<'_, 'b> {
                     if truncates { math::narrow_towards_zero } else { math::resize_float },
                 )?
             }
-            Op::Bitcast => reinterpret(&self.components(inst.id(0)?, Number)?, self.result_scalar(inst, Number)?),
+            Op::Bitcast => self.bitcast(inst)?,
+            Op::SDot | Op::SDotAccSat => self.integer_dot(inst, [true, true])?,
+            Op::UDot | Op::UDotAccSat => self.integer_dot(inst, [false, false])?,
+            Op::SUDot | Op::SUDotAccSat => self.integer_dot(inst, [true, false])?,
             op => match (unary_formula(op), binary_formula(op)) {
                 (Some((class, formula)), _) => self.map(inst, 0, class, |[x]| formula(x))?,
                 (_, Some((class, formula))) => self.map(inst, 0, class, |[a, b]| formula(a, b))?,
@@ -144,7 +148,33 @@ impl<'b> Translator<'_, 'b> {
     }
 
     fn may_contract(&self, inst: &Instruction) -> bool {
-        !self.module.decorations.of(inst.result).has(Decoration::NoContraction)
+        let decorations = self.module.decorations.of(inst.result);
+        let is_exact = match decorations.get(Decoration::FPFastMathMode) {
+            Some(flags) => !allows_contraction(flags),
+            None => self.result_scalar(inst, Float).is_ok_and(|ty| self.exact_types.contains(&ty)),
+        };
+        !is_exact && !decorations.has(Decoration::NoContraction)
+    }
+
+    /// A device address counts as an `I64`.
+    fn bitcast(&self, inst: &Instruction) -> Result<Vals<'b>> {
+        let scalars = match self.item(inst.id(0)?)? {
+            Item::Pointer(_) => self.scalars(inst.id(0)?)?,
+            _ => self.components(inst.id(0)?, Number)?,
+        };
+        require(scalars.iter().all(|scalar| scalar.ty() == scalars[0].ty()), "the pointer is not a device address")?;
+        let is_pointer = matches!(self.ty(inst.result_type)?.kind, Kind::Pointer { .. });
+        Ok(reinterpret(&scalars, if is_pointer { Type::I64 } else { self.result_scalar(inst, Number)? }))
+    }
+
+    fn integer_dot(&self, inst: &Instruction, signed: [bool; 2]) -> Result<Vals<'b>> {
+        let ([a, b], ty) = (self.alike(inst, 0, Integer)?, self.result_scalar(inst, Integer)?);
+        let dot = match (&*a, &*b) {
+            (&[a], &[b]) if a.ty() == Type::I32 => math::packed_dot([a, b], signed).resize_signed(ty),
+            _ => math::integer_dot([&a, &b], signed, ty),
+        };
+        let Ok(accumulator) = inst.id(2) else { return Ok(Vals::from_elem(dot, 1)) };
+        Ok(Vals::from_elem(math::saturating_add(dot, self.scalar(accumulator, Class::Only(ty))?, signed[0]), 1))
     }
 
     fn product(&mut self, inst: &Instruction) -> Result<Vals<'b>> {

@@ -35,7 +35,8 @@ impl<'b> Translator<'_, 'b> {
     pub(super) fn composite(&mut self, inst: &Instruction) -> Result<bool> {
         let result: Vals = match inst.op {
             Op::Undef | Op::ConstantNull => self.zeros(&*self.ty(inst.result_type)?)?,
-            Op::CopyObject => return self.define_item(inst, self.item(inst.id(0)?)?.clone()),
+            Op::AssumeTrueKHR => return Ok(true),
+            Op::CopyObject | Op::ExpectKHR => return self.define_item(inst, self.item(inst.id(0)?)?.clone()),
             Op::CopyLogical => self.scalars(inst.id(0)?)?[..].into(),
             Op::CompositeConstruct | Op::ConstantComposite | Op::SpecConstantComposite => {
                 let mut scalars = Vals::new();

@@ -69,6 +69,7 @@ impl DecorationTable {
         let value = match operands.get(1) {
             Some(&Operand::LiteralBit32(value)) => value,
             Some(&Operand::BuiltIn(built_in)) => built_in as u32,
+            Some(&Operand::FPFastMathMode(flags)) => flags.bits(),
             Some(&Operand::FPRoundingMode(mode)) => mode as u32,
             _ => 0,
         };

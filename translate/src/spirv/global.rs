@@ -14,11 +14,14 @@ use crate::storage::Place;
 use crate::{Access, Error, Result, Stage, Type, Val};
 
 impl<'b> Translator<'_, 'b> {
-    /// Variables come last, because built-ins depend on the workgroup's size.
+    /// Pointer types come first, because they may be used before they are declared. Variables come last,
+    /// because built-ins depend on the workgroup's size.
     pub(super) fn declare_globals(&mut self, entry: &Instruction) -> Result<()> {
         let (module, usage) = (self.module, self.usage);
         let used = module.globals.iter().filter(|inst| usage.ids.contains(&inst.result));
-        for inst in used.clone().filter(|inst| inst.op != Op::Variable) {
+        let pointer_types = used.clone().filter(|inst| inst.op == Op::TypePointer);
+        for inst in pointer_types.chain(used.clone().filter(|inst| !matches!(inst.op, Op::TypePointer | Op::Variable)))
+        {
             inst.locate(self.declare(inst))?;
         }
         entry.locate(self.read_modes(entry.id(1)?))?;
@@ -48,10 +51,10 @@ impl<'b> Translator<'_, 'b> {
 
     pub(super) fn variable(&mut self, inst: &Instruction) -> Result<()> {
         let ty = self.ty(inst.result_type)?;
-        let Kind::Pointer { class, pointee, .. } = &ty.kind else {
+        let Kind::Pointer { class, pointee } = &ty.kind else {
             return Err(malformed("the type should be a pointer"));
         };
-        let initial = inst.id(1).ok();
+        let (pointee, initial) = (&self.ty(*pointee)?, inst.id(1).ok());
         let target = match class {
             StorageClass::Function | StorageClass::Private => Target::Registers(self.private(inst.result, pointee)?),
             StorageClass::Input => Target::Registers(self.input(inst.result, pointee)?),

@@ -207,12 +207,13 @@ impl<'b> Translator<'_, 'b> {
         else {
             return Err(malformed("expected pointers to an image and to a texel"));
         };
+        let pointee = self.ty(*pointee)?;
         require(pointee.count == 1 && pointee.scalar()?.bits() == 32, "a texel pointer is to one 32-bit number")?;
         let mut request = Request::of(&image, descriptor, None)?;
         self.add_coordinates(&mut request, &self.widened(inst.id(1)?, Integer)?)?;
         if request.image.multisampled {
             request.add(Operand::Sample, self.index(inst.id(2)?)?);
         }
-        Ok(Pointer { pointee: pointee.clone(), target: Target::Texel(Rc::new(request)) })
+        Ok(Pointer { pointee, target: Target::Texel(Rc::new(request)) })
     }
 }

@@ -9,6 +9,7 @@ use super::instruction::{Id, Instruction};
 use super::types::{Kind, MatrixLayout, Ty};
 use super::{Translator, malformed, require};
 use crate::frontend::Request;
+use crate::ir::UNBOUNDED;
 use crate::shader::Binding;
 use crate::storage::Place;
 use crate::{Access, Buffer, Error, Result, Type, Val, Vals};
@@ -42,7 +43,7 @@ pub(super) enum Target<'b> {
 #[derive(Clone, Copy)]
 pub(super) struct Address<'b> {
     pub buffer: Buffer<'b>,
-    /// It may wrap, since every access is checked against the buffer's size.
+    /// It may wrap, since every access is checked against the buffer's size. From a device address, it is signed.
     pub offset: Val<'b>,
     pub matrices: MatrixLayout,
     /// The memory is coherent or volatile.
@@ -52,6 +53,19 @@ pub(super) struct Address<'b> {
 impl<'b> Address<'b> {
     pub fn start_of(buffer: Buffer<'b>) -> Self {
         Self { buffer, offset: buffer.base.b.u32(0), matrices: MatrixLayout::default(), is_coherent: false }
+    }
+
+    /// Nothing bounds a device address, and any other pointer may write what it leads to.
+    pub fn physical(address: Val<'b>) -> Self {
+        Self { is_coherent: true, ..Self::start_of(Buffer::unbounded(address, Access::Global)) }
+    }
+
+    pub fn is_physical(self) -> bool {
+        self.buffer.size.constant() == Some(UNBOUNDED.into())
+    }
+
+    pub fn to_integer(self) -> Val<'b> {
+        self.buffer.base + self.offset.resize_signed(Type::I64)
     }
 }
 
@@ -111,6 +125,9 @@ impl<'b> Translator<'_, 'b> {
     pub(super) fn scalars(&self, id: Id) -> Result<Scalars<'b>> {
         match self.item(id)? {
             Item::Value(_, scalars) => Ok(scalars.clone()),
+            Item::Pointer(Pointer { target: Target::Memory(at), .. }) if at.is_physical() => {
+                Ok([at.to_integer()].into())
+            }
             Item::Pointer(Pointer { target: Target::Memory(at), .. }) => {
                 Ok([at.buffer.base, at.buffer.size, at.offset].into())
             }
@@ -204,15 +221,17 @@ impl<'b> Translator<'_, 'b> {
     pub(super) fn define(&mut self, inst: &Instruction, scalars: &[Val<'b>]) -> Result<bool> {
         let ty = self.ty(inst.result_type)?;
         self.check(scalars, &ty)?;
-        let item = match (&ty.kind, scalars) {
-            (Kind::Pointer { class, pointee, .. }, &[base, size, offset]) => {
-                let access = if *class == StorageClass::Workgroup { Access::Local } else { Access::Global };
-                let address = Address { offset, ..Address::start_of(Buffer { base, size, access }) };
-                Item::Pointer(Pointer { pointee: pointee.clone(), target: Target::Memory(address) })
-            }
-            _ => Item::Value(ty, scalars.into()),
+        let Kind::Pointer { class, pointee } = ty.kind else {
+            return self.define_item(inst, Item::Value(ty, scalars.into()));
         };
-        self.define_item(inst, item)
+        let address = match *scalars {
+            [base, size, offset] => {
+                let access = if class == StorageClass::Workgroup { Access::Local } else { Access::Global };
+                Address { offset, ..Address::start_of(Buffer { base, size, access }) }
+            }
+            _ => Address::physical(scalars[0]),
+        };
+        self.define_item(inst, Item::Pointer(Pointer { pointee: self.ty(pointee)?, target: Target::Memory(address) }))
     }
 
     pub(super) fn define_item(&mut self, inst: &Instruction, item: Item<'b>) -> Result<bool> {

@@ -39,6 +39,15 @@ impl<'b> Address<'b> {
         Buffer { access, ..self.buffer }
     }
 
+    /// Moves on by a signed number of elements. From a device address, only a 64-bit number reaches beyond 2 GiB.
+    fn advance(self, elements: Val<'b>, stride: u32) -> Self {
+        if self.is_physical() && elements.ty() == Type::I64 {
+            Self { buffer: Buffer { base: self.buffer.base + elements * stride, ..self.buffer }, ..self }
+        } else {
+            Self { offset: self.offset + elements.resize_signed(Type::I32) * stride, ..self }
+        }
+    }
+
     fn load(self, ty: &Ty) -> Result<Vals<'b>> {
         let mut values = Vals::new();
         for run in runs(&ty.leaves(self.matrices)?) {
@@ -73,20 +82,25 @@ impl<'b> Translator<'_, 'b> {
             }
             Op::AccessChain | Op::InBoundsAccessChain => self.access_chain(inst, self.pointer(inst.id(0)?)?, 1),
             Op::PtrAccessChain | Op::InBoundsPtrAccessChain => {
-                let (mut address, stride) = self.strided_address(inst.id(0)?)?;
-                address.offset = address.offset + self.index(inst.id(1)?)? * stride;
+                let (address, stride) = self.strided_address(inst.id(0)?)?;
+                let address = address.advance(self.scalar(inst.id(1)?, Class::Integer)?, stride);
                 self.access_chain(inst, Pointer { target: Target::Memory(address), ..self.pointer(inst.id(0)?)? }, 2)
             }
             Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff => {
                 let [(first, stride), (second, _)] =
                     [self.strided_address(inst.id(0)?)?, self.strided_address(inst.id(1)?)?];
-                let [first, second] = [first, second].map(|at| at.buffer.base + at.offset.resize(Type::I64));
+                let [first, second] = [first, second].map(Address::to_integer);
                 let result = match inst.op {
                     Op::PtrEqual => first.equals(second),
                     Op::PtrNotEqual => first.differs(second),
                     _ => (first - second).sdiv(stride).resize(self.result_scalar(inst, Class::Integer)?),
                 };
                 self.define(inst, &[result])
+            }
+            Op::ConvertUToPtr => self.define(inst, &[self.scalar(inst.id(0)?, Class::Integer)?.resize(Type::I64)]),
+            Op::ConvertPtrToU => {
+                let address = self.strided_address(inst.id(0)?)?.0.to_integer();
+                self.define(inst, &[address.resize(self.result_scalar(inst, Class::Integer)?)])
             }
             Op::ArrayLength => {
                 let array = self.step(self.pointer(inst.id(0)?)?, self.b.u32(inst.literal(1)?))?;
@@ -127,12 +141,15 @@ impl<'b> Translator<'_, 'b> {
     }
 
     fn access_chain(&mut self, inst: &Instruction, base: Pointer<'b>, first_index: usize) -> Result<bool> {
-        let pointer = inst.ids(first_index).try_fold(base, |pointer, index| self.step(pointer, self.index(index)?))?;
+        let pointer = inst
+            .ids(first_index)
+            .try_fold(base, |pointer, index| self.step(pointer, self.scalar(index, Class::Integer)?))?;
         self.define_item(inst, Item::Pointer(pointer))
     }
 
     /// A pointer to an element, a column, a component or a member.
-    pub(super) fn step(&self, Pointer { pointee: whole, target }: Pointer<'b>, index: Val<'b>) -> Result<Pointer<'b>> {
+    pub(super) fn step(&self, Pointer { pointee: whole, target }: Pointer<'b>, number: Val<'b>) -> Result<Pointer<'b>> {
+        let index = number.resize_signed(Type::I32);
         let pointee = match whole.sequence() {
             Some(sequence) => sequence.element.clone(),
             None => whole.member(index.constant())?.ty.clone(),
@@ -150,9 +167,7 @@ impl<'b> Translator<'_, 'b> {
                     is_coherent,
                 })
             }
-            (Target::Memory(at), _) => {
-                Target::Memory(Address { offset: at.offset + index * whole.stride(at.matrices), ..at })
-            }
+            (Target::Memory(at), _) => Target::Memory(at.advance(number, whole.stride(at.matrices))),
             (Target::Descriptor(descriptor), Kind::Array(array)) => self
                 .descriptor_target(Descriptor { index: descriptor.index * array.len + index, ..descriptor }, &pointee),
             _ => return Err(malformed("an index goes into an image or a sampler")),
@@ -162,8 +177,9 @@ impl<'b> Translator<'_, 'b> {
 
     /// A pointer into memory, and the distance to the next object of its type.
     fn strided_address(&self, id: Id) -> Result<(Address<'b>, u32)> {
-        match (self.pointer(id)?.target, &self.ty(self.module.type_of(id))?.kind) {
-            (Target::Memory(address), Kind::Pointer { stride, .. }) => Ok((address, *stride)),
+        let stride = self.module.decorations.of(self.module.type_of(id)).get(Decoration::ArrayStride);
+        match self.pointer(id)? {
+            Pointer { pointee, target: Target::Memory(address) } => Ok((address, stride.unwrap_or(pointee.size))),
             _ => Err(malformed(format!("%{id} should point into a buffer or workgroup memory"))),
         }
     }

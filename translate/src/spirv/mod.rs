@@ -29,14 +29,14 @@ use std::rc::Rc;
 use instruction::{Id, Instruction};
 use item::{Item, Scalars};
 use module::Module;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use types::Ty;
 use usage::Usage;
 
 pub use crate::frontend::{MAX_INLINED_SIZE, MAX_NESTING, MAX_SHARED_SIZE, MAX_VALUE_SIZE};
 use crate::shader::Modes;
 use crate::storage::{Place, Storage};
-use crate::{Builder, Error, Result, Shader, Stage};
+use crate::{Builder, Error, Result, Shader, Stage, Type};
 
 #[derive(Clone, Copy, Debug, serde::Serialize)]
 pub struct Options<'a> {
@@ -75,6 +75,7 @@ fn build(b: &Builder, module: &Module, entry: &Instruction, options: &Options) -
         items: FxHashMap::default(),
         products: FxHashMap::default(),
         tables: FxHashMap::default(),
+        exact_types: FxHashSet::default(),
         nesting: 0,
         spent: 0,
     };
@@ -101,6 +102,8 @@ struct Translator<'m, 'b> {
     products: FxHashMap<Id, [Scalars<'b>; 2]>,
     /// The storage of each constant that a variable holds for good.
     tables: FxHashMap<Id, Place<'b>>,
+    /// The float types whose operations are not fused unless they say so.
+    exact_types: FxHashSet<Type>,
     nesting: usize,
     spent: usize,
 }

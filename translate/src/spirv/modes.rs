@@ -1,7 +1,7 @@
-//! Execution modes.
+//! Execution modes. Those that ask for subnormals, signed zeros or rounding to nearest ask for what is always done.
 
 use rspirv::dr::Operand;
-use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode as Mode, Op};
+use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode as Mode, FPFastMathMode, Op};
 
 use super::instruction::{Id, Instruction};
 use super::item::Class;
@@ -9,6 +9,10 @@ use super::{Translator, require};
 use crate::frontend::MAX_INVOCATIONS;
 use crate::shader::{Domain, Spacing};
 use crate::{Error, Result, Stage};
+
+pub(super) fn allows_contraction(flags: u32) -> bool {
+    FPFastMathMode::from_bits_retain(flags).intersects(FPFastMathMode::ALLOW_CONTRACT | FPFastMathMode::FAST)
+}
 
 impl Translator<'_, '_> {
     pub(super) fn read_modes(&mut self, function: Id) -> Result<()> {
@@ -29,6 +33,10 @@ impl Translator<'_, '_> {
             (Stage::Compute, Mode::LocalSizeId) => {
                 let extent = |position| self.constant(inst.id(position)?).map(|extent| extent as u32);
                 self.modes.workgroup_size = [extent(2)?, extent(3)?, extent(4)?];
+            }
+            (_, Mode::FPFastMathDefault) => {
+                let (ty, flags) = (self.ty(inst.id(2)?)?.scalar()?, self.constant(inst.id(3)?)? as u32);
+                self.exact_types.extend((!allows_contraction(flags)).then_some(ty));
             }
             (_, Mode::EarlyFragmentTests) => self.modes.early_fragment_tests = true,
             (_, Mode::OutputVertices) => self.modes.output_vertices = inst.literal(2)?,

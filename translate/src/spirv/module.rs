@@ -13,7 +13,7 @@ use crate::{Result, Stage};
 pub(super) struct Module {
     pub decorations: DecorationTable,
     pub execution_modes: Vec<Instruction>,
-    /// Types, constants and variables, each after those that it refers to.
+    /// Types, constants and variables, each after those that it refers to, except for pointer types.
     pub globals: Vec<Instruction>,
     entry_points: Vec<Instruction>,
     /// The name of each extended instruction set.
@@ -46,7 +46,12 @@ impl Module {
         let mut instructions = instruction::parse(words)?.into_iter();
         while let Some(inst) = instructions.next() {
             match inst.op {
-                Op::Capability | Op::Extension | Op::MemoryModel | Op::DecorationGroup | Op::DecorateId => {}
+                Op::Capability
+                | Op::Extension
+                | Op::MemoryModel
+                | Op::DecorationGroup
+                | Op::DecorateId
+                | Op::TypeForwardPointer => {}
                 Op::ExtInstImport => {
                     if let [Operand::LiteralString(name)] = &inst.operands[..] {
                         module.sets.insert(inst.result, name.clone());

@@ -121,6 +121,11 @@ impl<'b> Translator<'_, 'b> {
             Op::GroupNonUniformShuffleDown => lane + operand()?,
             Op::GroupNonUniformQuadBroadcast => (lane & !3) | (operand()? & 3),
             Op::GroupNonUniformQuadSwap => lane ^ (operand()? + 1),
+            Op::GroupNonUniformRotateKHR => {
+                let cluster = inst.id(3).map_or(Ok(self.b.width().into()), |size| self.constant(size))?;
+                let within = lane.like(cluster.wrapping_sub(1));
+                (lane & !within) | ((lane + operand()?) & within)
+            }
             _ => return Ok(None),
         }))
     }

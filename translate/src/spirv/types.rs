@@ -14,8 +14,11 @@ use crate::shader::Dimension;
 use crate::storage::Shape;
 use crate::{Error, Result, Type};
 
-/// A pointer that is chosen at run time is three scalars: its buffer's base and size, and an offset.
-const POINTER_SCALARS: [Type; 3] = [Type::I64, Type::I32, Type::I32];
+/// What a pointer is as a value, with each scalar's offset: an address, or else its buffer's base and size and an offset.
+fn pointer_leaves(class: StorageClass) -> &'static [(u32, Type)] {
+    let leaves = &[(0, Type::I64), (8, Type::I32), (12, Type::I32)];
+    if class == StorageClass::PhysicalStorageBuffer { &leaves[..1] } else { leaves }
+}
 
 pub(super) struct Ty {
     pub id: Id,
@@ -42,8 +45,8 @@ pub(super) enum Kind {
     Struct(Vec<Member>),
     Pointer {
         class: StorageClass,
-        pointee: Rc<Ty>,
-        stride: u32,
+        /// It may be declared later, and contain this pointer.
+        pointee: Id,
     },
     /// An image, with or without a sampler.
     Image(ImageType),
@@ -89,8 +92,9 @@ impl Ty {
             Kind::Scalar { ty: scalar, .. } => {
                 (ty.count, ty.size, ty.align) = (1, stored(*scalar).bytes(), stored(*scalar).bytes())
             }
-            Kind::Pointer { pointee, .. } => {
-                (ty.count, ty.size, ty.align, ty.depth) = (POINTER_SCALARS.len(), 16, 8, pointee.depth + 1)
+            Kind::Pointer { class, .. } => {
+                let leaves = pointer_leaves(*class);
+                (ty.count, ty.size, ty.align) = (leaves.len(), leaves.iter().map(|(_, ty)| ty.bytes()).sum(), 8);
             }
             Kind::Vector(sequence) | Kind::Matrix(sequence) | Kind::Array(sequence) => {
                 ty.contain(&sequence.element, sequence.len as usize, sequence.stride.saturating_mul(sequence.len));
@@ -152,8 +156,8 @@ impl Ty {
     fn add_leaves(&self, offset: u32, matrices: MatrixLayout, leaves: &mut Leaves) {
         match &self.kind {
             Kind::Scalar { ty, .. } => leaves.push((offset, *ty)),
-            Kind::Pointer { .. } => {
-                leaves.extend([0, 8, 12].map(|at| offset.wrapping_add(at)).into_iter().zip(POINTER_SCALARS))
+            Kind::Pointer { class, .. } => {
+                leaves.extend(pointer_leaves(*class).iter().map(|&(at, ty)| (offset.wrapping_add(at), ty)));
             }
             Kind::Vector(sequence) | Kind::Matrix(sequence) | Kind::Array(sequence) => {
                 for index in 0..sequence.len {
@@ -185,7 +189,9 @@ impl Ty {
             Kind::Struct(members) => {
                 Shape::Struct(members.iter().map(|member| member.ty.shape()).collect::<Result<_>>()?)
             }
-            Kind::Pointer { .. } => Shape::Struct(POINTER_SCALARS.map(|ty| Shape::Vector(ty, 1)).into()),
+            Kind::Pointer { class, .. } => {
+                Shape::Struct(pointer_leaves(*class).iter().map(|&(_, ty)| Shape::Vector(ty, 1)).collect())
+            }
             Kind::Image(_) | Kind::Sampler | Kind::Void => Shape::Struct(Vec::new()),
         })
     }
@@ -239,7 +245,6 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn declare_type(&mut self, inst: &Instruction) -> Result<bool> {
-        let stride = self.module.decorations.of(inst.result).get(Decoration::ArrayStride);
         let kind = match (inst.op, &inst.operands[..]) {
             (Op::TypeVoid | Op::TypeFunction, _) => Kind::Void,
             (Op::TypeBool, _) => Kind::Scalar { ty: Type::Bool, signed: false },
@@ -260,6 +265,7 @@ impl Translator<'_, '_> {
             }
             (Op::TypeArray | Op::TypeRuntimeArray, _) => {
                 let element = self.ty(inst.id(0)?)?;
+                let stride = self.module.decorations.of(inst.result).get(Decoration::ArrayStride);
                 let len = if inst.op == Op::TypeArray { self.constant(inst.id(1)?)? } else { 0 };
                 require(len > 0 || inst.op == Op::TypeRuntimeArray, "the array is empty")?;
                 Kind::Array(Sequence {
@@ -276,10 +282,7 @@ impl Translator<'_, '_> {
                 }
                 Kind::Struct(members)
             }
-            (Op::TypePointer, &[Operand::StorageClass(class), _]) => {
-                let pointee = self.ty(inst.id(1)?)?;
-                Kind::Pointer { class, stride: stride.unwrap_or(pointee.size), pointee }
-            }
+            (Op::TypePointer, &[Operand::StorageClass(class), _]) => Kind::Pointer { class, pointee: inst.id(1)? },
             (Op::TypeImage, &[_, Operand::Dim(dim), ..]) => Kind::Image(ImageType {
                 dimension: dimension(dim)?,
                 arrayed: inst.literal(3)? != 0,

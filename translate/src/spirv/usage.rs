@@ -46,15 +46,16 @@ fn reachable_code<'m>(module: &'m Module, entry: &Instruction) -> Result<Vec<&'m
 }
 
 fn used_ids(module: &Module, entry: &Instruction, code: &[&Instruction]) -> FxHashSet<Id> {
-    let mut ids = FxHashSet::default();
-    for inst in code.iter().copied().chain(&module.execution_modes).chain([entry]) {
-        ids.extend(inst.ids(0).chain([inst.result_type]));
-    }
-    for inst in module.globals.iter().rev() {
-        let is_workgroup_size = inst.op != Op::Variable && module.decorations.of(inst.result).has(Decoration::BuiltIn);
-        if is_workgroup_size || ids.contains(&inst.result) {
-            ids.extend(inst.ids(0).chain([inst.result_type, inst.result]));
-        }
+    let globals: FxHashMap<Id, &Instruction> = module.globals.iter().map(|inst| (inst.result, inst)).collect();
+    let is_workgroup_size =
+        |inst: &&Instruction| inst.op != Op::Variable && module.decorations.of(inst.result).has(Decoration::BuiltIn);
+    let sizes = module.globals.iter().filter(is_workgroup_size);
+    let mut ids: FxHashSet<Id> = sizes.clone().map(|inst| inst.result).collect();
+    let mut pending: Vec<&Instruction> =
+        code.iter().copied().chain(&module.execution_modes).chain([entry]).chain(sizes).collect();
+    while let Some(inst) = pending.pop() {
+        let new = inst.ids(0).chain([inst.result_type]).filter(|&id| ids.insert(id));
+        pending.extend(new.filter_map(|id| globals.get(&id)));
     }
     ids
 }
@@ -94,8 +95,12 @@ fn constant_variables(module: &Module, code: &[&Instruction]) -> BTreeMap<Id, Id
 
 fn writes_memory(module: &Module, code: &[&Instruction]) -> bool {
     let points_to_resource = |inst: &&Instruction| {
-        use StorageClass::{Image, StorageBuffer, Uniform};
-        inst.op == Op::TypePointer && matches!(inst.operands[0], Operand::StorageClass(Uniform | StorageBuffer | Image))
+        use StorageClass::{Image, PhysicalStorageBuffer, StorageBuffer, Uniform};
+        inst.op == Op::TypePointer
+            && matches!(
+                inst.operands[0],
+                Operand::StorageClass(Uniform | StorageBuffer | PhysicalStorageBuffer | Image)
+            )
     };
     let pointer_types: FxHashSet<Id> =
         module.globals.iter().filter(points_to_resource).map(|inst| inst.result).collect();

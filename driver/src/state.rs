@@ -9,6 +9,11 @@ use crate::{Format, Shader};
 
 pub const MAX_COLOR_ATTACHMENTS: usize = 8;
 pub const MAX_VERTEX_BINDINGS: usize = 32;
+pub const MAX_VIEWPORTS: usize = 16;
+pub const MAX_PATCH_SIZE: u32 = 32;
+pub const MAX_TESSELLATION_LEVEL: u32 = 64;
+pub const MAX_GEOMETRY_INVOCATIONS: u32 = 32;
+pub const MAX_GEOMETRY_VERTICES: u32 = 1024;
 /// Clip and cull distances together.
 pub const MAX_DISTANCES: usize = 8;
 /// The largest framebuffer and viewport, in each direction.
@@ -20,17 +25,43 @@ pub const LINE_WIDTH_RANGE: [f32; 2] = [1.0, 256.0];
 #[derive(Clone, Default)]
 pub struct GraphicsState {
     pub vertex_shader: Option<Arc<Shader>>,
+    pub control_shader: Option<Arc<Shader>>,
+    pub evaluation_shader: Option<Arc<Shader>>,
+    pub geometry_shader: Option<Arc<Shader>>,
     pub fragment_shader: Option<Arc<Shader>>,
     pub attributes: Arc<[VertexAttribute]>,
     pub topology: vk::PrimitiveTopology,
     pub primitive_restart: bool,
-    pub viewport: vk::Viewport,
-    pub scissor: vk::Rect2D,
+    /// Vertices in each patch of a patch list.
+    pub patch_size: u32,
+    pub domain_origin: vk::TessellationDomainOrigin,
+    pub viewports: SmallVec<[vk::Viewport; 1]>,
+    pub scissors: SmallVec<[vk::Rect2D; 1]>,
     pub raster: RasterState,
     pub multisample: MultisampleState,
     pub depth: DepthState,
     pub stencil: StencilState,
     pub blend: BlendState,
+}
+
+impl GraphicsState {
+    /// In the order in which they run.
+    pub fn shaders(&self) -> [Option<&Arc<Shader>>; 5] {
+        [
+            &self.vertex_shader,
+            &self.control_shader,
+            &self.evaluation_shader,
+            &self.geometry_shader,
+            &self.fragment_shader,
+        ]
+        .map(Option::as_ref)
+    }
+
+    /// Replaces some viewports or scissors, from number `first` on.
+    pub fn set_range<T: Copy + Default>(list: &mut SmallVec<[T; 1]>, first: usize, values: &[T]) {
+        list.resize(list.len().max((first + values.len()).min(MAX_VIEWPORTS)), T::default());
+        list.iter_mut().skip(first).zip(values).for_each(|(place, &value)| *place = value);
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -31,8 +31,12 @@ impl DynamicState {
             ($($($path:ident).+),+) => { Self(|to, from| { $(to.$($path).+ = from.$($path).+;)+ }) };
         }
         Ok(match name {
-            vk::DynamicState::VIEWPORT => fields!(viewport),
-            vk::DynamicState::SCISSOR => fields!(scissor),
+            vk::DynamicState::VIEWPORT => {
+                Self(|to, from| to.viewports.iter_mut().zip(&from.viewports).for_each(|(to, from)| *to = *from))
+            }
+            vk::DynamicState::SCISSOR => {
+                Self(|to, from| to.scissors.iter_mut().zip(&from.scissors).for_each(|(to, from)| *to = *from))
+            }
             vk::DynamicState::LINE_WIDTH => fields!(raster.line_width),
             vk::DynamicState::DEPTH_BIAS => fields!(raster.depth_bias),
             vk::DynamicState::BLEND_CONSTANTS => fields!(blend.constants),

@@ -29,8 +29,8 @@ impl Draw {
             vertex_shader: Some(vertex),
             fragment_shader: Some(fragment),
             topology: vk::PrimitiveTopology::TRIANGLE_LIST,
-            viewport: vk::Viewport::default().width(width as f32).height(height as f32).max_depth(1.0),
-            scissor: vk::Extent2D { width, height }.into(),
+            viewports: [vk::Viewport::default().width(width as f32).height(height as f32).max_depth(1.0)].into(),
+            scissors: [vk::Extent2D { width, height }.into()].into(),
             ..GraphicsState::default()
         };
         graphics.raster.line_width = 1.0;

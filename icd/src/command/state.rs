@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ash::vk;
-use scoria_driver::{Buffer, DepthBias, IndexBuffer, PipelineLayout};
+use scoria_driver::{Buffer, DepthBias, GraphicsState, IndexBuffer, PipelineLayout};
 
 use super::CommandBuffer;
 use crate::ffi::{Array, Bytes, In};
@@ -56,15 +56,11 @@ pub fn bind_vertex_buffers(buffer: &mut CommandBuffer, first: u32, sources: &[In
 }
 
 pub fn set_viewport(buffer: &mut CommandBuffer, first: u32, viewports: &[vk::Viewport]) {
-    if let (0, [viewport, ..]) = (first, viewports) {
-        buffer.recorder.dynamic_state().viewport = *viewport;
-    }
+    GraphicsState::set_range(&mut buffer.recorder.dynamic_state().viewports, first as usize, viewports);
 }
 
 pub fn set_scissor(buffer: &mut CommandBuffer, first: u32, scissors: &[vk::Rect2D]) {
-    if let (0, [scissor, ..]) = (first, scissors) {
-        buffer.recorder.dynamic_state().scissor = *scissor;
-    }
+    GraphicsState::set_range(&mut buffer.recorder.dynamic_state().scissors, first as usize, scissors);
 }
 
 pub fn set_line_width(buffer: &mut CommandBuffer, width: f32) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 use scoria_driver::{
     self as driver, AttachmentBlend, BlendEquation, BlendState, DepthBias, DepthState, DynamicState, GraphicsPipeline,
-    GraphicsState, MultisampleState, RasterState, StencilState, VertexAttribute,
+    GraphicsState, MAX_VIEWPORTS, MultisampleState, RasterState, StencilState, VertexAttribute,
 };
 
 use super::{Pipeline, PipelineCache, PipelineInfo, shader};
@@ -38,9 +38,18 @@ impl PipelineInfo for vk::GraphicsPipelineCreateInfo<'_> {
             let place = match stage.stage {
                 vk::ShaderStageFlags::FRAGMENT if state.raster.discard => continue,
                 vk::ShaderStageFlags::FRAGMENT => &mut state.fragment_shader,
+                vk::ShaderStageFlags::TESSELLATION_CONTROL => &mut state.control_shader,
+                vk::ShaderStageFlags::TESSELLATION_EVALUATION => &mut state.evaluation_shader,
+                vk::ShaderStageFlags::GEOMETRY => &mut state.geometry_shader,
                 _ => &mut state.vertex_shader,
             };
             *place = Some(shader(device, cache, stage, member!(info.layout).object(), outputs.multiview)?);
+        }
+        if state.control_shader.is_some() {
+            let info = required(member!(*info.p_tessellation_state), "tessellation")?;
+            let origin = info.next::<vk::PipelineTessellationDomainOriginStateCreateInfo>();
+            state.patch_size = info.patch_control_points;
+            state.domain_origin = origin.map(|info| info.domain_origin).unwrap_or_default();
         }
         let dynamic = dynamic.iter().map(|&name| DynamicState::new(name)).collect::<driver::Result<_>>()?;
         Ok(Pipeline::Graphics(Arc::new(GraphicsPipeline { state: Arc::new(state), dynamic })))
@@ -108,11 +117,13 @@ fn read_fragment_state(
     state: &mut GraphicsState,
 ) -> Result {
     let viewports = required(member!(*info.p_viewport_state), "viewport")?;
+    state.viewports.resize(MAX_VIEWPORTS.min(viewports.viewport_count as usize), Default::default());
+    state.scissors.resize(MAX_VIEWPORTS.min(viewports.scissor_count as usize), Default::default());
     if !dynamic.contains(&vk::DynamicState::VIEWPORT) {
-        state.viewport = **required(member!(*viewports.p_viewports), "viewport")?;
+        GraphicsState::set_range(&mut state.viewports, 0, In::values(member!(viewports.p_viewports[viewport_count])));
     }
     if !dynamic.contains(&vk::DynamicState::SCISSOR) {
-        state.scissor = **required(member!(*viewports.p_scissors), "scissor")?;
+        GraphicsState::set_range(&mut state.scissors, 0, In::values(member!(viewports.p_scissors[scissor_count])));
     }
     if let Some(info) = member!(*info.p_multisample_state) {
         state.multisample = multisample(info);

@@ -61,6 +61,9 @@ fn shader(
 ) -> Result<Arc<Shader>> {
     let stage = match info.stage {
         vk::ShaderStageFlags::VERTEX => Stage::Vertex,
+        vk::ShaderStageFlags::TESSELLATION_CONTROL => Stage::TessControl,
+        vk::ShaderStageFlags::TESSELLATION_EVALUATION => Stage::TessEvaluation,
+        vk::ShaderStageFlags::GEOMETRY => Stage::Geometry,
         vk::ShaderStageFlags::FRAGMENT => Stage::Fragment,
         vk::ShaderStageFlags::COMPUTE => Stage::Compute,
         other => return Err(driver::Error::Unsupported(format!("the shader stage {other:?}")).into()),

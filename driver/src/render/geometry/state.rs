@@ -34,7 +34,7 @@ pub struct GeometryState {
 
 impl GeometryState {
     pub fn new(state: &GraphicsState, target: &Target) -> Result<Self> {
-        let (viewport, raster) = (state.viewport, state.raster);
+        let (viewport, raster) = (state.viewports.first().copied().unwrap_or_default(), state.raster);
         let assembly = Assembly::new(state.topology, state.primitive_restart)?;
         let half = [viewport.width / 2.0, viewport.height / 2.0];
         let center = [viewport.x + half[0], viewport.y + half[1]];
@@ -43,8 +43,10 @@ impl GeometryState {
         // The scissor cuts everything to the viewport, so filled triangles are clipped only to the guard band.
         let is_filled = assembly.corners == 3 && raster.polygon_mode == vk::PolygonMode::FILL;
         let pixels = |side: f32| [0, 1].map(|axis| (edge(axis, side) - 0.5).ceil() as i32);
-        let scissor =
-            target.area.intersect(state.scissor.into()).intersect(Rect { start: pixels(-1.0), end: pixels(1.0) });
+        let scissor = target
+            .area
+            .intersect(state.scissors.first().copied().unwrap_or_default().into())
+            .intersect(Rect { start: pixels(-1.0), end: pixels(1.0) });
         let side_plane = |axis: usize, side: f32| {
             let to_guard_band = side * (GUARD_BAND[usize::from(side > 0.0)] - center[axis]) - POINT_SIZE_RANGE[1];
             let reach = to_guard_band / half[axis].abs();

@@ -37,7 +37,7 @@ pub struct Face {
 
 /// What interpolated and exported depths are clamped to.
 pub fn depth_range(state: &GraphicsState) -> [f32; 2] {
-    let (near, far) = (state.viewport.min_depth, state.viewport.max_depth);
+    let (near, far) = state.viewports.first().map_or((0.0, 1.0), |viewport| (viewport.min_depth, viewport.max_depth));
     if state.raster.depth_clamp { [near.min(far).max(0.0), near.max(far).min(1.0)] } else { [0.0, 1.0] }
 }
 

@@ -1,4 +1,4 @@
-//! Occlusion and timestamp queries.
+//! Occlusion, statistics and timestamp queries.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -9,13 +9,73 @@ use ash::vk;
 
 use crate::{Error, Result};
 
+/// In the order of Vulkan's flags, with the occlusion count after them.
+#[derive(Clone, Copy)]
+pub(crate) enum Statistic {
+    InputVertices,
+    InputPrimitives,
+    VertexInvocations,
+    GeometryInvocations,
+    GeometryPrimitives,
+    ClippingInvocations,
+    ClippingPrimitives,
+    FragmentInvocations,
+    ControlPatches,
+    EvaluationInvocations,
+    ComputeInvocations,
+    SamplesPassed,
+}
+
+pub(crate) type Tally = [AtomicU64; Statistic::SamplesPassed as usize + 1];
+
+/// The tallies of the active occlusion query and the active statistics query.
+#[derive(Clone, Default)]
+pub(crate) struct Counters([Option<Arc<Tally>>; 2]);
+
+impl Counters {
+    pub fn slot(&mut self, kind: QueryKind) -> &mut Option<Arc<Tally>> {
+        &mut self.0[usize::from(kind != QueryKind::Occlusion)]
+    }
+
+    pub fn is_counting(&self) -> bool {
+        self.0.iter().any(Option::is_some)
+    }
+
+    pub fn add(&self, statistic: Statistic, amount: u64) {
+        self.0.iter().flatten().for_each(|tally| _ = tally[statistic as usize].fetch_add(amount, Ordering::Relaxed));
+    }
+}
+
+impl PartialEq for Counters {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).all(|(a, b)| a.as_ref().map(Arc::as_ptr) == b.as_ref().map(Arc::as_ptr))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum QueryKind {
+    Occlusion,
+    Statistics(vk::QueryPipelineStatisticFlags),
+    Timestamp,
+}
+
+impl QueryKind {
+    /// The places in a tally of the values that a query reports.
+    fn reported(self) -> impl Iterator<Item = usize> {
+        let last = Statistic::SamplesPassed as usize;
+        let bits = if let Self::Statistics(flags) = self { flags.as_raw() & ((1 << last) - 1) } else { 1 << last };
+        (0..=last).filter(move |place| bits >> place & 1 != 0)
+    }
+}
+
 #[derive(Default)]
 struct Query {
-    value: AtomicU64,
+    values: Tally,
     available: AtomicBool,
 }
 
 pub struct QueryPool {
+    pub kind: QueryKind,
     queries: Vec<Query>,
 }
 
@@ -34,12 +94,12 @@ pub struct ResultLayout {
 }
 
 impl QueryPool {
-    pub fn new(count: u32) -> Result<Arc<Self>> {
+    pub fn new(kind: QueryKind, count: u32) -> Result<Arc<Self>> {
         let mut queries = Vec::new();
         let bytes = u64::from(count) * size_of::<Query>() as u64;
         queries.try_reserve_exact(count as usize).map_err(|_| Error::OutOfMemory { bytes, purpose: "queries" })?;
         queries.resize_with(count as usize, Query::default);
-        Ok(Arc::new(Self { queries }))
+        Ok(Arc::new(Self { kind, queries }))
     }
 
     /// Leaves out what lies past the end of the pool.
@@ -59,17 +119,24 @@ impl Queries {
         self.pool.queries(self.range.start as u32, view_mask.count_ones().max(1))
     }
 
+    pub(crate) fn kind(&self) -> QueryKind {
+        self.pool.kind
+    }
+
     pub fn reset(&self) {
         for query in self.iter() {
             query.available.store(false, Ordering::Release);
-            query.value.store(0, Ordering::Relaxed);
+            query.values.iter().for_each(|value| value.store(0, Ordering::Relaxed));
         }
     }
 
-    /// Makes the queries available. The first holds `value`, and the rest, for other views, hold zero.
-    pub(crate) fn finish(&self, mut value: u64) {
-        for query in self.iter() {
-            query.value.store(std::mem::take(&mut value), Ordering::Relaxed);
+    /// Makes the queries available. The first holds the tally, or without one the time. The rest, for other views, hold zero.
+    pub(crate) fn finish(&self, tally: Option<&Tally>) {
+        for (index, query) in self.iter().enumerate() {
+            for place in self.kind().reported() {
+                let value = tally.map_or_else(timestamp, |tally| tally[place].load(Ordering::Relaxed));
+                query.values[place].store(if index == 0 { value } else { 0 }, Ordering::Relaxed);
+            }
             query.available.store(true, Ordering::Release);
         }
     }
@@ -89,10 +156,12 @@ impl Queries {
             };
             let available = query.available.load(Ordering::Acquire);
             if available || has(vk::QueryResultFlags::PARTIAL) {
-                write_word(0, query.value.load(Ordering::Relaxed));
+                (0..)
+                    .zip(self.kind().reported())
+                    .for_each(|(word, place)| write_word(word, query.values[place].load(Ordering::Relaxed)));
             }
             if has(vk::QueryResultFlags::WITH_AVAILABILITY) {
-                write_word(1, available.into());
+                write_word(self.kind().reported().count() as u64, available.into());
             }
             complete &= available;
         }
@@ -101,7 +170,7 @@ impl Queries {
 }
 
 /// Nanoseconds on the device's clock, which is never at zero.
-pub(crate) fn timestamp() -> u64 {
+fn timestamp() -> u64 {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     START.elapsed().as_nanos() as u64 + 1
 }
@@ -112,8 +181,8 @@ mod tests {
 
     #[test]
     fn each_view_gets_a_query_and_unavailable_values_are_not_written() {
-        let pool = QueryPool::new(4).unwrap();
-        pool.queries(1, 1).for_views(0b101).finish(7);
+        let pool = QueryPool::new(QueryKind::Occlusion, 4).unwrap();
+        pool.queries(1, 1).for_views(0b101).finish(Some(&std::array::from_fn(|_| 7.into())));
         let mut words = [9_u32; 8];
         let layout = ResultLayout { stride: 8, flags: vk::QueryResultFlags::WITH_AVAILABILITY };
         let complete = pool.queries(0, 4).write_results(layout, |offset, bytes| {

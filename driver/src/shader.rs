@@ -114,10 +114,17 @@ impl Traits {
         }
         inputs.sort_unstable();
         inputs.dedup_by_key(|(slot, _)| *slot);
+        traits.outputs.sort_unstable();
+        traits.outputs.dedup();
         traits.inputs = inputs.into();
         code.function.for_each_inst(|inst| traits.has_barriers |= inst.op == Op::Barrier);
         code.function.body.for_each_region(&mut |region| traits.has_loops |= matches!(region.end, End::Loop(_)));
         traits
+    }
+
+    /// The words in a record of the outputs, in whole fours.
+    pub fn record_words(&self) -> u32 {
+        self.outputs.iter().filter_map(|slot| slot.word()).max().map_or(0, |last| (last + 1).next_multiple_of(4))
     }
 
     pub fn writes(&self, slot: Slot) -> bool {

@@ -3,17 +3,20 @@
 use std::sync::Arc;
 
 use ash::vk;
-use scoria_driver::{self as driver, Queries, QueryPool, ResultLayout};
+use scoria_driver::{self as driver, Queries, QueryKind, QueryPool, ResultLayout};
 
 use crate::device::Device;
 use crate::error::{Result, Status, success_or};
 use crate::ffi::{In, New, OutBytes};
 
 pub fn create_pool(_: &Device, info: &In<vk::QueryPoolCreateInfo>, new: New<Arc<QueryPool>>) -> Result {
-    match info.query_type {
-        vk::QueryType::OCCLUSION | vk::QueryType::TIMESTAMP => new.create(QueryPool::new(info.query_count)?),
-        other => Err(driver::Error::Unsupported(format!("the query type {other:?}")).into()),
-    }
+    let kind = match info.query_type {
+        vk::QueryType::OCCLUSION => QueryKind::Occlusion,
+        vk::QueryType::PIPELINE_STATISTICS => QueryKind::Statistics(info.pipeline_statistics),
+        vk::QueryType::TIMESTAMP => QueryKind::Timestamp,
+        other => return Err(driver::Error::Unsupported(format!("the query type {other:?}")).into()),
+    };
+    new.create(QueryPool::new(kind, info.query_count)?)
 }
 
 pub fn reset(_: &Device, queries: Queries) {

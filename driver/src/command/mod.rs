@@ -12,8 +12,8 @@ pub use recorder::Recorder;
 pub use transfer::Transfer;
 
 use crate::{
-    AttachmentSlot, Bindings, BufferRange, ClearValue, DrawRange, DrawState, Event, IndexBuffer, Queries, Rendering,
-    ResultLayout, Shader,
+    AttachmentSlot, Bindings, BufferRange, ClearValue, DrawRange, DrawState, Event, IndexBuffer, Queries, QueryKind,
+    Rendering, ResultLayout, Shader,
 };
 
 /// A finished recording. Any number of submissions and other recordings may share it.
@@ -48,8 +48,8 @@ pub(crate) enum Command {
     Barrier,
     SetEvent(Arc<Event>, bool),
     WaitEvent(Arc<Event>),
-    BeginOcclusion,
-    EndOcclusion(Queries),
+    BeginQuery(QueryKind),
+    EndQuery(Queries),
     Timestamp(Queries),
     ResetQueries(Queries),
     CopyQueries(Box<(Queries, BufferRange, ResultLayout)>),

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::{Command, CommandList, GraphicsPipeline, Groups, Transfer};
 use crate::{
     AttachmentSlot, Bindings, BufferRange, ClearValue, DrawRange, DrawState, Event, GraphicsState, IndexBuffer,
-    MAX_VERTEX_BINDINGS, Queries, Rendering, ResultLayout, Shader,
+    MAX_VERTEX_BINDINGS, Queries, QueryKind, Rendering, ResultLayout, Shader,
 };
 
 /// Draws and dispatches with no pipeline bound are left out.
@@ -135,12 +135,12 @@ impl Recorder {
         self.barrier();
     }
 
-    pub fn begin_occlusion(&mut self) {
-        self.commands.push(Command::BeginOcclusion);
+    pub fn begin_query(&mut self, kind: QueryKind) {
+        self.commands.push(Command::BeginQuery(kind));
     }
 
-    pub fn end_occlusion(&mut self, query: Queries) {
-        self.commands.push(Command::EndOcclusion(query));
+    pub fn end_query(&mut self, query: Queries) {
+        self.commands.push(Command::EndQuery(query));
     }
 
     pub fn write_timestamp(&mut self, query: Queries) {

@@ -1,13 +1,12 @@
 //! Runs command lists. Outside a rendering each command finishes before the next starts; inside one, draws are deferred.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use ash::vk;
 
 use super::Shared;
 use crate::command::Command;
-use crate::query::timestamp;
+use crate::query::{Counters, Statistic, Tally};
 use crate::{
     BufferRange, CommandList, Device, DrawRange, DrawState, Error, Groups, IndexBuffer, Queries, Renderer, Result,
     ResultLayout, compute, transfer,
@@ -18,15 +17,9 @@ pub(super) struct Executor {
     renderer: Renderer,
     /// The view mask of the rendering under way.
     rendering: Option<u32>,
-    /// The counter of the active occlusion query.
-    samples: Arc<AtomicU64>,
-    /// Queries whose results depend on deferred draws.
-    unfinished: Vec<(Queries, Measure)>,
-}
-
-enum Measure {
-    Samples(Arc<AtomicU64>),
-    Time,
+    counters: Counters,
+    /// Queries whose results depend on deferred draws. A timestamp has no tally.
+    unfinished: Vec<(Queries, Option<Arc<Tally>>)>,
 }
 
 /// What a list has bound so far.
@@ -39,7 +32,7 @@ struct Bound<'a> {
 impl Executor {
     pub fn new(device: Arc<Device>) -> Self {
         let renderer = Renderer::new(device.clone());
-        Self { device, renderer, rendering: None, samples: Arc::default(), unfinished: Vec::new() }
+        Self { device, renderer, rendering: None, counters: Counters::default(), unfinished: Vec::new() }
     }
 
     /// Runs a list that was submitted.
@@ -79,21 +72,25 @@ impl Executor {
                     Groups::Direct { base, count } => (*base, *count),
                     Groups::Indirect(arguments) => ([0; 3], arguments.read(0).unwrap_or_default()),
                 };
+                let invocations =
+                    count.into_iter().chain(shader.code.modes.workgroup_size).map(u64::from).fold(1, u64::wrapping_mul);
+                self.counters.add(Statistic::ComputeInvocations, invocations);
                 compute::dispatch(&self.device, shader, bindings, base, count)?;
             }
             Command::Transfer(transfer) => transfer.run(&self.device)?,
             Command::Barrier => self.barrier()?,
             Command::SetEvent(event, set) => event.store(*set),
             Command::WaitEvent(event) => scheduler.wait_until(|| event.is_set())?,
-            Command::BeginOcclusion => {
-                self.samples = Arc::default();
-                self.renderer.count_samples(Some(self.samples.clone()));
+            Command::BeginQuery(kind) => {
+                *self.counters.slot(*kind) = Some(Arc::default());
+                self.renderer.count_into(self.counters.clone());
             }
-            Command::EndOcclusion(query) => {
-                self.renderer.count_samples(None);
-                self.end_query(query, Measure::Samples(self.samples.clone()));
+            Command::EndQuery(query) => {
+                let tally = self.counters.slot(query.kind()).take().unwrap_or_default();
+                self.renderer.count_into(self.counters.clone());
+                self.end_query(query, Some(tally));
             }
-            Command::Timestamp(query) => self.end_query(query, Measure::Time),
+            Command::Timestamp(query) => self.end_query(query, None),
             Command::ResetQueries(queries) => queries.reset(),
             Command::CopyQueries(copy) => copy_queries(scheduler, &copy.0, &copy.1, copy.2)?,
             Command::Execute(list) => self.run_list(scheduler, list)?,
@@ -119,20 +116,15 @@ impl Executor {
         Ok(())
     }
 
-    fn end_query(&mut self, query: &Queries, measure: Measure) {
-        self.unfinished.push((query.for_views(self.rendering.unwrap_or(0)), measure));
+    fn end_query(&mut self, query: &Queries, tally: Option<Arc<Tally>>) {
+        self.unfinished.push((query.for_views(self.rendering.unwrap_or(0)), tally));
         if self.rendering.is_none() {
             self.finish_queries();
         }
     }
 
     fn finish_queries(&mut self) {
-        for (queries, measure) in self.unfinished.drain(..) {
-            queries.finish(match measure {
-                Measure::Samples(counter) => counter.load(Ordering::Relaxed),
-                Measure::Time => timestamp(),
-            });
-        }
+        self.unfinished.drain(..).for_each(|(queries, tally)| queries.finish(tally.as_deref()));
     }
 }
 

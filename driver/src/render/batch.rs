@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use super::geometry::assembly::Assembly;
+use super::stages::Stages;
 use super::target::Rect;
+use super::vector::LANES;
 use super::{ClearValue, DrawRange, IndexBuffer};
 
-/// The most indices in a batch. Every list topology's primitive size divides it.
-pub const BATCH_INDICES: u32 = 3072;
+/// The most indices in a batch.
+const BATCH_INDICES: u32 = 3072;
 /// Instances with fewer indices than this share vectors, at the price of a varying instance index.
 const PACKING_LIMIT: u32 = 96;
 /// What a batch costs however small it is, in indices.
@@ -44,6 +45,8 @@ pub struct Primitives {
     pub first_id: u32,
     /// Counted from the draw's first instance.
     pub instances: Range<u32>,
+    /// About how many corners each index leads to.
+    amplification: u32,
 }
 
 impl Batch {
@@ -57,7 +60,7 @@ impl Batch {
 
 impl Primitives {
     pub fn weight(&self) -> usize {
-        self.positions.len() * self.instances.len()
+        self.positions.len() * self.instances.len() * self.amplification as usize
     }
 }
 
@@ -65,12 +68,19 @@ pub fn packs_instances(draw: DrawRange) -> bool {
     draw.instance_count > 1 && draw.count < PACKING_LIMIT
 }
 
-pub fn split(assembly: Assembly, indices: Option<&IndexBuffer>, draw: DrawRange) -> impl Iterator<Item = Primitives> {
-    let instances_each = if packs_instances(draw) { BATCH_INDICES / draw.count } else { 1 };
+pub fn split<'a>(
+    stages: &Stages,
+    indices: Option<&'a IndexBuffer>,
+    draw: DrawRange,
+) -> impl Iterator<Item = Primitives> + use<'a> {
+    let (assembly, amplification) = (stages.assembly, stages.amplification());
+    // Whole primitives, and enough of them to fill a vector.
+    let length = (BATCH_INDICES / assembly.corners / amplification).max(LANES as u32) * assembly.corners;
+    let instances_each = if packs_instances(draw) { (length / draw.count).max(1) } else { 1 };
     pieces(draw.instance_count, instances_each).flat_map(move |instances| {
         let (mut strip_start, mut earlier_primitives, mut scanned) = (0, 0, 0);
         let mut values = Vec::new();
-        pieces(draw.count, BATCH_INDICES).map(move |positions| {
+        pieces(draw.count, length).map(move |positions| {
             if let Some(indices) = indices.filter(|_| assembly.restarts) {
                 values.clear();
                 indices.read(draw.first, scanned..positions.start, &mut values);
@@ -88,6 +98,7 @@ pub fn split(assembly: Assembly, indices: Option<&IndexBuffer>, draw: DrawRange)
                 strip_start,
                 first_id,
                 instances: instances.clone(),
+                amplification,
             }
         })
     })

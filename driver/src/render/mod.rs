@@ -9,12 +9,13 @@ mod geometry;
 mod kernels;
 mod prepared;
 mod samples;
+mod stages;
 mod target;
 mod tile;
 mod vector;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ash::vk;
 pub use commands::*;
@@ -24,6 +25,7 @@ use self::batch::{Batch, Clear, Work};
 use self::geometry::Chunk;
 use self::prepared::Prepared;
 use self::target::{Rect, Target};
+use crate::query::Counters;
 use crate::{Device, Result};
 
 /// A pass is flushed in parts whose vertices and bins take about this many bytes.
@@ -42,7 +44,7 @@ pub struct Renderer {
     draws: Vec<Prepared>,
     batches: Vec<Batch>,
     part_size: usize,
-    counter: Option<Arc<AtomicU64>>,
+    counters: Counters,
     /// These two keep their memory from pass to pass.
     chunks: Vec<Mutex<Chunk>>,
     workers: Vec<Mutex<Worker>>,
@@ -67,7 +69,7 @@ impl Renderer {
     pub fn new(device: Arc<Device>) -> Self {
         let workers = (0..device.pool.threads()).map(|_| Mutex::default()).collect();
         let (target, draws, batches, chunks) = Default::default();
-        Self { device, target, draws, batches, part_size: 0, counter: None, chunks, workers }
+        Self { device, target, draws, batches, part_size: 0, counters: Counters::default(), chunks, workers }
     }
 
     pub fn begin(&mut self, rendering: &Rendering) -> Result<()> {
@@ -77,9 +79,9 @@ impl Renderer {
         Ok(())
     }
 
-    /// The following draws add the samples that pass their tests to `counter`, by the next flush at the latest.
-    pub fn count_samples(&mut self, counter: Option<Arc<AtomicU64>>) {
-        self.counter = counter;
+    /// The following draws add to these counters, by the next flush at the latest.
+    pub(crate) fn count_into(&mut self, counters: Counters) {
+        self.counters = counters;
     }
 
     pub fn draw(&mut self, state: &DrawState, indices: Option<&IndexBuffer>, range: DrawRange) -> Result<()> {
@@ -95,21 +97,21 @@ impl Renderer {
             self.flush()?;
         }
         let packs_instances = batch::packs_instances(range);
-        if !self.draws.last().is_some_and(|last| last.serves(state, packs_instances, self.counter.as_ref())) {
+        if !self.draws.last().is_some_and(|last| last.serves(state, packs_instances, &self.counters)) {
             let prepared = Prepared::new(
                 &self.device,
                 &self.target,
                 state,
                 packs_instances,
-                self.counter.clone(),
+                self.counters.clone(),
                 self.draws.last(),
             );
             self.draws.push(prepared?);
         }
         let prepared = self.draws.last().expect("one was just made");
-        let (assembly, index_size) = (prepared.geometry.assembly, geometry::bytes_per_index(prepared));
+        let (stages, index_size) = (prepared.stages.clone(), geometry::bytes_per_index(prepared));
         for view in self.target.views() {
-            for primitives in batch::split(assembly, indices, range) {
+            for primitives in batch::split(&stages, indices, range) {
                 let size = primitives.weight() * index_size;
                 self.push(Batch { layer: view, work: Work::Draw(self.draws.len() - 1, primitives) }, size);
             }

@@ -1,36 +1,42 @@
 //! Resolves a draw's state into the code and the numbers that the two phases use.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
 
 use smallvec::SmallVec;
 
 use super::DrawState;
 use super::geometry::GeometryState;
 use super::kernels::fragment::{FragmentKey, FragmentProgram, Uniforms};
-use super::kernels::vertex::{AttributeSource, VertexKey, VertexProgram};
+use super::stages::{AttributeSource, Stages};
 use super::target::Target;
 use super::tile::TileState;
-use crate::{Device, Error, ResourceKey, Result};
+use crate::query::{Counters, Statistic};
+use crate::{Device, ResourceKey, Result};
 
 pub struct Prepared {
     /// Keeps alive everything that the addresses in here point to.
     pub state: DrawState,
-    pub vertex: Arc<VertexProgram>,
+    pub stages: Stages,
     pub attributes: SmallVec<[AttributeSource; 4]>,
-    pub geometry: GeometryState,
+    /// At least one.
+    pub viewports: SmallVec<[Viewport; 1]>,
     pub tile: TileState,
     /// Absent when the rasteriser's own depth test is all that the draw needs.
     pub fragment: Option<Arc<FragmentProgram>>,
-    pub uniforms: Uniforms,
-    pub counter: Option<Arc<AtomicU64>>,
+    pub counters: Counters,
     /// What the programs depend on besides the graphics state.
     variant: Variant,
 }
 
+/// What differs between a draw's viewports.
+pub struct Viewport {
+    pub geometry: GeometryState,
+    pub uniforms: Uniforms,
+}
+
 #[derive(PartialEq)]
 struct Variant {
-    resources: [ResourceKey; 2],
+    resources: [ResourceKey; 5],
     packs_instances: bool,
     counts_samples: bool,
 }
@@ -42,50 +48,60 @@ impl Prepared {
         target: &Target,
         state: &DrawState,
         packs_instances: bool,
-        counter: Option<Arc<AtomicU64>>,
+        counters: Counters,
         previous: Option<&Self>,
     ) -> Result<Self> {
         let graphics = &*state.graphics;
-        let shaders = [&graphics.vertex_shader, &graphics.fragment_shader];
-        let resources = shaders.map(|shader| {
-            shader.as_ref().map(|shader| shader.resource_key(device, &state.bindings)).unwrap_or_default()
-        });
-        let variant = Variant { resources, packs_instances, counts_samples: counter.is_some() };
+        let resources = graphics
+            .shaders()
+            .map(|shader| shader.map(|shader| shader.resource_key(device, &state.bindings)).unwrap_or_default());
+        let variant = Variant { resources, packs_instances, counts_samples: counters.is_counting() };
         let twin = previous
             .filter(|previous| Arc::ptr_eq(&previous.state.graphics, &state.graphics) && previous.variant == variant);
-        let (vertex, geometry, tile, fragment) = if let Some(twin) = twin {
-            (twin.vertex.clone(), twin.geometry, twin.tile, twin.fragment.clone())
+        let (stages, tile, fragment) = if let Some(twin) = twin {
+            (twin.stages.clone(), twin.tile, twin.fragment.clone())
         } else {
-            let shader = graphics
-                .vertex_shader
-                .as_ref()
-                .ok_or_else(|| Error::Unsupported("a draw without a vertex shader".into()))?;
-            let key = FragmentKey::new(graphics, target, variant.resources[1].clone(), variant.counts_samples);
-            let tile = TileState::new(graphics, target, &key);
+            let [.., fragment_resources] = &variant.resources;
+            let key = FragmentKey::new(graphics, target, fragment_resources.clone(), variant.counts_samples);
             let needs_kernel = !graphics.raster.discard && key.has_effect();
-            let fragment = needs_kernel
-                .then(|| FragmentProgram::get(device, graphics.fragment_shader.as_deref(), key))
-                .transpose()?;
             let varyings =
                 graphics.fragment_shader.as_ref().filter(|_| needs_kernel).map(|shader| shader.traits.inputs.clone());
-            let (attributes, resources) = (graphics.attributes.clone(), variant.resources[0].clone());
-            let key = VertexKey { attributes, varyings: varyings.unwrap_or_default(), resources, packs_instances };
-            (VertexProgram::get(shader, key)?, GeometryState::new(graphics, target)?, tile, fragment)
+            let stages = Stages::new(graphics, &variant.resources, varyings.unwrap_or_default(), packs_instances)?;
+            let tile = TileState::new(graphics, target, &key, stages.final_corners() == 3);
+            (
+                stages,
+                tile,
+                needs_kernel
+                    .then(|| FragmentProgram::get(device, graphics.fragment_shader.as_deref(), key))
+                    .transpose()?,
+            )
         };
         let attributes = graphics
             .attributes
             .iter()
             .map(|attribute| AttributeSource::new(attribute, &state.vertex_buffers))
             .collect();
-        let uniforms = Uniforms::new(graphics, &state.bindings);
-        Ok(Self { state: state.clone(), vertex, attributes, geometry, tile, fragment, uniforms, counter, variant })
+        let viewport = |index: usize| {
+            let (viewport, scissor) = (
+                graphics.viewports.get(index).copied().unwrap_or_default(),
+                graphics.scissors.get(index).copied().unwrap_or_default(),
+            );
+            let geometry = GeometryState::new(graphics, target, stages.final_corners(), viewport, scissor);
+            Viewport { geometry, uniforms: Uniforms::new(graphics, &state.bindings, viewport, index as u32) }
+        };
+        let viewports = (0..graphics.viewports.len().max(1)).map(viewport).collect();
+        Ok(Self { state: state.clone(), stages, attributes, viewports, tile, fragment, counters, variant })
     }
 
-    pub fn serves(&self, state: &DrawState, packs_instances: bool, counter: Option<&Arc<AtomicU64>>) -> bool {
+    pub fn serves(&self, state: &DrawState, packs_instances: bool, counters: &Counters) -> bool {
         Arc::ptr_eq(&self.state.graphics, &state.graphics)
             && Arc::ptr_eq(&self.state.bindings, &state.bindings)
             && Arc::ptr_eq(&self.state.vertex_buffers, &state.vertex_buffers)
             && self.variant.packs_instances == packs_instances
-            && self.counter.as_ref().map(Arc::as_ptr) == counter.map(Arc::as_ptr)
+            && self.counters == *counters
+    }
+
+    pub fn count(&self, statistic: Statistic, amount: usize) {
+        self.counters.add(statistic, amount as u64);
     }
 }

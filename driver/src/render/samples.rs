@@ -1,11 +1,15 @@
 //! Where a pixel's samples lie.
 
+pub const MAX_SAMPLES: usize = 8;
 /// The unit of a sample position.
 pub const SIXTEENTHS: f32 = 16.0;
 
 /// The standard positions, in sixteenths of a pixel from its upper left corner.
+#[inline(always)]
 pub const fn positions(samples: usize) -> &'static [[u8; 2]] {
     match samples {
+        2 => &[[12, 12], [4, 4]],
+        8 => &[[9, 5], [7, 11], [13, 9], [5, 3], [3, 13], [1, 7], [11, 15], [15, 1]],
         4 => &[[6, 2], [14, 6], [2, 10], [10, 14]],
         _ => &[[8, 8]],
     }

@@ -158,6 +158,11 @@ impl Target {
         views(self.view_mask.max(1))
     }
 
+    /// The layer that a primitive goes to, if the target has it.
+    pub fn route(&self, view: u32, chosen: Option<u32>) -> Option<u32> {
+        chosen.filter(|_| self.view_mask == 0).map_or(Some(view), |layer| self.layers.get(layer as usize).copied())
+    }
+
     pub fn layers_of(&self, clear: &vk::ClearRect) -> Vec<u32> {
         let is_cleared =
             |layer: &u32| self.view_mask != 0 || layer.wrapping_sub(clear.base_array_layer) < clear.layer_count;

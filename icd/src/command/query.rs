@@ -8,12 +8,12 @@ use scoria_driver::{Buffer, Queries, QueryPool, ResultLayout};
 use super::CommandBuffer;
 
 /// Every count is precise.
-pub fn begin_query(buffer: &mut CommandBuffer, _: &Arc<QueryPool>, _query: u32, _: vk::QueryControlFlags) {
-    buffer.recorder.begin_occlusion();
+pub fn begin_query(buffer: &mut CommandBuffer, pool: &Arc<QueryPool>, _query: u32, _: vk::QueryControlFlags) {
+    buffer.recorder.begin_query(pool.kind);
 }
 
 pub fn end_query(buffer: &mut CommandBuffer, pool: &Arc<QueryPool>, query: u32) {
-    buffer.recorder.end_occlusion(pool.queries(query, 1));
+    buffer.recorder.end_query(pool.queries(query, 1));
 }
 
 pub fn write_timestamp<Stage>(buffer: &mut CommandBuffer, _: Stage, pool: &Arc<QueryPool>, query: u32) {

@@ -3,11 +3,12 @@
 use ash::vk;
 use scoria_driver::{
     LINE_WIDTH_RANGE, MAX_ANISOTROPY, MAX_BOUND_SETS, MAX_COLOR_ATTACHMENTS, MAX_DISTANCES, MAX_DYNAMIC_BUFFERS,
-    MAX_FRAMEBUFFER_SIZE, MAX_IMAGE_LAYERS, MAX_IMAGE_SIZE, MAX_IMAGE_SIZE_3D, MAX_LOD_BIAS, MAX_PUSH_CONSTANTS_SIZE,
-    MAX_TEXEL_BUFFER_ELEMENTS, MAX_VERTEX_BINDINGS, POINT_SIZE_RANGE, RESOURCE_ALIGNMENT, SUBPIXEL_BITS,
+    MAX_FRAMEBUFFER_SIZE, MAX_GEOMETRY_INVOCATIONS, MAX_GEOMETRY_VERTICES, MAX_IMAGE_LAYERS, MAX_IMAGE_SIZE,
+    MAX_IMAGE_SIZE_3D, MAX_LOD_BIAS, MAX_PATCH_SIZE, MAX_PUSH_CONSTANTS_SIZE, MAX_TESSELLATION_LEVEL,
+    MAX_TEXEL_BUFFER_ELEMENTS, MAX_VERTEX_BINDINGS, MAX_VIEWPORTS, POINT_SIZE_RANGE, RESOURCE_ALIGNMENT, SUBPIXEL_BITS,
 };
 
-pub const SAMPLE_COUNTS: vk::SampleCountFlags = vk::SampleCountFlags::from_raw(1 | 4);
+pub const SAMPLE_COUNTS: vk::SampleCountFlags = vk::SampleCountFlags::from_raw(1 | 2 | 4 | 8);
 /// Of each type.
 const DESCRIPTORS: u32 = 1 << 20;
 const VARYING_WORDS: u32 = 128;
@@ -76,7 +77,20 @@ pub fn limits() -> vk::PhysicalDeviceLimits {
         max_texel_gather_offset: 31,
 
         sub_pixel_precision_bits: SUBPIXEL_BITS,
-        max_viewports: 1,
+        max_viewports: MAX_VIEWPORTS as u32,
+        max_tessellation_generation_level: MAX_TESSELLATION_LEVEL,
+        max_tessellation_patch_size: MAX_PATCH_SIZE,
+        max_tessellation_control_per_vertex_input_components: 128,
+        max_tessellation_control_per_vertex_output_components: 128,
+        max_tessellation_control_per_patch_output_components: 128,
+        max_tessellation_control_total_output_components: 4096,
+        max_tessellation_evaluation_input_components: 128,
+        max_tessellation_evaluation_output_components: 128,
+        max_geometry_shader_invocations: MAX_GEOMETRY_INVOCATIONS,
+        max_geometry_input_components: 128,
+        max_geometry_output_components: 128,
+        max_geometry_output_vertices: MAX_GEOMETRY_VERTICES,
+        max_geometry_total_output_components: 4096,
         max_viewport_dimensions: [MAX_FRAMEBUFFER_SIZE; 2],
         viewport_bounds_range: [-2.0 * MAX_FRAMEBUFFER_SIZE as f32, 2.0 * MAX_FRAMEBUFFER_SIZE as f32 - 1.0],
         viewport_sub_pixel_bits: SUBPIXEL_BITS,

@@ -8,17 +8,18 @@ use fearless_simd::{Level, dispatch};
 use crate::render::IndexBuffer;
 use crate::render::batch::Primitives;
 use crate::render::vector::LANES;
-use crate::{Error, Result};
+use crate::{Error, GraphicsState, MAX_PATCH_SIZE, Result};
 
 const CACHE_SIZE: usize = 4096;
 /// Stands in the list of slots for an index that restarts the strip.
-const RESTART: u32 = u32::MAX;
+pub const RESTART: u32 = u32::MAX;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Connection {
     List,
     Strip,
     Fan,
+    Patches,
 }
 
 #[derive(Clone, Copy)]
@@ -30,25 +31,83 @@ pub struct Assembly {
 }
 
 impl Assembly {
-    pub fn new(topology: PrimitiveTopology, restarts: bool) -> Result<Self> {
-        let (corners, connection) = match topology {
+    pub fn new(state: &GraphicsState) -> Result<Self> {
+        let (corners, connection) = match state.topology {
             PrimitiveTopology::POINT_LIST => (1, Connection::List),
             PrimitiveTopology::LINE_LIST => (2, Connection::List),
             PrimitiveTopology::LINE_STRIP => (2, Connection::Strip),
             PrimitiveTopology::TRIANGLE_LIST => (3, Connection::List),
             PrimitiveTopology::TRIANGLE_STRIP => (3, Connection::Strip),
             PrimitiveTopology::TRIANGLE_FAN => (3, Connection::Fan),
-            _ => return Err(Error::Unsupported(format!("the topology {topology:?}"))),
+            PrimitiveTopology::LINE_LIST_WITH_ADJACENCY => (4, Connection::List),
+            PrimitiveTopology::LINE_STRIP_WITH_ADJACENCY => (4, Connection::Strip),
+            PrimitiveTopology::TRIANGLE_LIST_WITH_ADJACENCY => (6, Connection::List),
+            PrimitiveTopology::TRIANGLE_STRIP_WITH_ADJACENCY => (6, Connection::Strip),
+            PrimitiveTopology::PATCH_LIST => (state.patch_size.clamp(1, MAX_PATCH_SIZE), Connection::Patches),
+            other => return Err(Error::Unsupported(format!("the topology {other:?}"))),
         };
-        Ok(Self { corners, connection, restarts })
+        Ok(Self { corners, connection, restarts: state.primitive_restart })
+    }
+
+    pub fn strips(corners: u32) -> Self {
+        Self { corners, connection: Connection::Strip, restarts: true }
+    }
+
+    pub fn has_adjacency(self) -> bool {
+        self.corners > 3 && self.connection != Connection::Patches
+    }
+
+    pub fn without_adjacency(self, corners: &[u32]) -> Vec<u32> {
+        let kept: &[usize] = if self.corners == 4 { &[1, 2] } else { &[0, 2, 4] };
+        corners
+            .chunks_exact(self.corners as usize)
+            .flat_map(|corners| kept.iter().map(|&index| corners[index]))
+            .collect()
+    }
+
+    /// The indices by which one primitive ends later than the one before.
+    fn step(self) -> u32 {
+        match self.connection {
+            Connection::List | Connection::Patches => self.corners,
+            Connection::Strip if self.corners == 6 => 2,
+            Connection::Strip | Connection::Fan => 1,
+        }
     }
 
     /// The primitives that so many indices make, with no restart among them.
     pub fn primitive_count(self, indices: u32) -> u32 {
-        if self.connection == Connection::List {
-            indices / self.corners
-        } else {
-            indices.saturating_sub(self.corners - 1)
+        indices.checked_sub(self.corners).map_or(0, |rest| rest / self.step() + 1)
+    }
+
+    /// Appends the primitives that end at `own` slots. `in_strip` is how far into its strip the first of those is.
+    pub fn connect(self, slots: &[u32], own: Range<usize>, mut in_strip: u32, corners: &mut Vec<u32>) {
+        let (size, mut hub) = (self.corners as usize, 0);
+        for at in own {
+            if slots[at] == RESTART {
+                (in_strip, hub) = (0, at + 1);
+                continue;
+            }
+            in_strip += 1;
+            let Some(earlier) = in_strip.checked_sub(self.corners).filter(|rest| rest.is_multiple_of(self.step()))
+            else {
+                continue;
+            };
+            let is_odd = earlier / self.step() % 2 == 1;
+            match (self.connection, size) {
+                (Connection::Fan, _) => corners.extend([slots[at - 1], slots[at], slots[hub]]),
+                (Connection::Strip, 3) if is_odd => corners.extend([slots[at - 2], slots[at], slots[at - 1]]),
+                (Connection::Strip, 6) => {
+                    let has_next = slots.get(at + 1..at + 3).is_some_and(|next| !next.contains(&RESTART));
+                    let (before, after) = (if earlier == 0 { at - 4 } else { at - 7 }, at + usize::from(has_next));
+                    let order = if is_odd {
+                        [at - 5, at - 2, at - 1, after, at - 3, before]
+                    } else {
+                        [at - 5, before, at - 3, after, at - 1, at - 2]
+                    };
+                    corners.extend(order.map(|position| slots[position]));
+                }
+                _ => corners.extend(&slots[at + 1 - size..=at]),
+            }
         }
     }
 }
@@ -95,13 +154,19 @@ impl Assembler {
     /// Gives the number of primitives in each instance. If `may_shade_unused`, vertices that no index names may get slots.
     pub fn assemble(&mut self, level: Level, assembly: Assembly, batch: &Primitives, may_shade_unused: bool) -> u32 {
         let Primitives { draw, ref positions, strip_start, .. } = *batch;
-        // A primitive that ends in this batch may begin in the one before.
-        let is_aligned = assembly.connection == Connection::List && !assembly.restarts;
-        let start = if is_aligned {
-            positions.start
+        // A primitive that ends in this batch may begin in the one before, and its neighbours reach two further.
+        let is_aligned = assembly.step() == assembly.corners && !assembly.restarts;
+        let (behind, ahead) = if is_aligned {
+            (0, 0)
+        } else if assembly.has_adjacency() {
+            (assembly.corners + 1, 2)
         } else {
-            positions.start.saturating_sub(assembly.corners - 1).max(strip_start)
+            (assembly.corners - 1, 0)
         };
+        let (start, end) = (
+            positions.start.saturating_sub(behind).max(strip_start),
+            positions.end.saturating_add(ahead).min(draw.count),
+        );
         let hub = if assembly.connection == Connection::Fan && strip_start < start {
             strip_start..strip_start + 1
         } else {
@@ -112,7 +177,7 @@ impl Assembler {
         dispatch!(level, _ => {
             if let Some(indices) = &batch.indices {
                 indices.read(draw.first, hub.clone(), &mut self.slots);
-                indices.read(draw.first, start..positions.end, &mut self.slots);
+                indices.read(draw.first, start..end, &mut self.slots);
                 let restart = assembly.restarts.then(|| indices.restart_index());
                 if !(may_shade_unused && restart.is_none() && self.take_range()) {
                     self.deduplicate(restart);
@@ -120,7 +185,7 @@ impl Assembler {
                 self.vertices.iter_mut().for_each(|index| *index = index.wrapping_add_signed(draw.vertex_offset));
             } else {
                 self.vertices.extend(hub.clone().map(|position| draw.first.wrapping_add(position)));
-                self.vertices.extend((start..positions.end).map(|position| draw.first.wrapping_add(position)));
+                self.vertices.extend((start..end).map(|position| draw.first.wrapping_add(position)));
                 self.slots.extend(0..self.vertices.len() as u32);
             }
         });
@@ -128,7 +193,14 @@ impl Assembler {
             self.slots.truncate(self.slots.len() - self.slots.len() % assembly.corners as usize);
             std::mem::swap(&mut self.corners, &mut self.slots);
         } else {
-            self.connect(assembly, hub.len() + (positions.start - start) as usize, positions.start - strip_start);
+            let first = hub.len() + (positions.start - start) as usize;
+            self.corners.clear();
+            assembly.connect(
+                &self.slots,
+                first..first + positions.len(),
+                positions.start - strip_start,
+                &mut self.corners,
+            );
         }
         let per_instance = self.corners.len() as u32 / assembly.corners;
         self.repeat_instances(batch.instances.clone());
@@ -166,29 +238,6 @@ impl Assembler {
             }
         }
         self.vertices.truncate(count);
-    }
-
-    /// `first` is where the batch's own slots start, and `in_strip` is how far into its strip that is.
-    fn connect(&mut self, assembly: Assembly, first: usize, mut in_strip: u32) {
-        let (slots, size) = (&self.slots, assembly.corners as usize);
-        let mut hub = 0;
-        self.corners.clear();
-        for at in first..slots.len() {
-            if slots[at] == RESTART {
-                (in_strip, hub) = (0, at + 1);
-                continue;
-            }
-            in_strip += 1;
-            match assembly.connection {
-                _ if in_strip < assembly.corners => {}
-                Connection::List if !in_strip.is_multiple_of(assembly.corners) => {}
-                Connection::Fan => self.corners.extend([slots[at - 1], slots[at], slots[hub]]),
-                Connection::Strip if size == 3 && in_strip.is_multiple_of(2) => {
-                    self.corners.extend([slots[at - 2], slots[at], slots[at - 1]])
-                }
-                Connection::List | Connection::Strip => self.corners.extend(&slots[at + 1 - size..=at]),
-            }
-        }
     }
 
     fn repeat_instances(&mut self, instances: Range<u32>) {

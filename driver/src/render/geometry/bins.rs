@@ -4,29 +4,31 @@ use crate::render::target::{Rect, TILE_SIZE, Target};
 
 /// A triangle that touches more tiles than this is listed once, for every tile to check, which bounds the bins' size.
 const MAX_LISTED_TILES: i32 = 16;
-const FRONT: u16 = 1 << 15;
+/// Enough for the vertices of a lot, even if each of its primitives is clipped and drawn as lines.
+const SLOT_BITS: u32 = 21;
 
 /// A triangle, or a clear.
 #[derive(Clone, Copy, Default)]
 pub struct Entry {
-    /// Slots among the batch's vertices, the provoking one first.
-    pub corners: [u32; 3],
-    /// Counted from the chunk's first.
-    pub batch: u16,
-    primitive_and_facing: u16,
+    /// Three slots, and above them whether the triangle is front-facing.
+    packed: u64,
+    pub lot: u32,
+    pub primitive: u32,
 }
 
 impl Entry {
-    pub fn primitive(self) -> u32 {
-        (self.primitive_and_facing & !FRONT).into()
+    /// Slots among the lot's vertices, the provoking one first.
+    #[inline]
+    pub fn corners(self) -> [u32; 3] {
+        [0, 1, 2].map(|corner| (self.packed >> (corner * SLOT_BITS)) as u32 & ((1 << SLOT_BITS) - 1))
     }
 
     pub fn is_front(self) -> bool {
-        self.primitive_and_facing & FRONT != 0
+        self.packed >> (3 * SLOT_BITS) != 0
     }
 
-    fn order(self) -> (u16, u32) {
-        (self.batch, self.primitive())
+    fn order(self) -> (u32, u32) {
+        (self.lot, self.primitive)
     }
 }
 
@@ -42,16 +44,16 @@ struct Large {
 pub struct Staging {
     listed: Vec<(u32, Entry)>,
     large: Vec<Large>,
-    batch: u16,
+    lot: u32,
     layer: u32,
     first_tile: u32,
     columns: u32,
 }
 
 impl Staging {
-    pub fn start_batch(&mut self, target: &Target, layer: u32, batch: u16) {
-        (self.batch, self.layer, self.first_tile, self.columns) =
-            (batch, layer, target.tile_number(layer, [0, 0]), target.grid()[0]);
+    pub fn start_lot(&mut self, target: &Target, layer: u32, lot: usize) {
+        (self.lot, self.layer, self.first_tile, self.columns) =
+            (lot as u32, layer, target.tile_number(layer, [0, 0]), target.grid()[0]);
     }
 
     pub fn push_clear(&mut self, pixels: Rect) {
@@ -62,9 +64,10 @@ impl Staging {
 
     /// `pixels` is not empty, and lies in the render area.
     #[inline(always)]
-    pub fn push(&mut self, corners: [u32; 3], primitive: u16, is_front: bool, pixels: Rect) {
-        let entry =
-            Entry { corners, batch: self.batch, primitive_and_facing: primitive | if is_front { FRONT } else { 0 } };
+    pub fn push(&mut self, corners: [u32; 3], primitive: u32, is_front: bool, pixels: Rect) {
+        let packed =
+            corners.into_iter().rev().fold(u64::from(is_front), |packed, slot| packed << SLOT_BITS | u64::from(slot));
+        let entry = Entry { packed, lot: self.lot, primitive };
         let Rect { start: [left, top], end: [right, bottom] } = pixels;
         if (left ^ (right - 1)) | (top ^ (bottom - 1)) < TILE_SIZE {
             self.list(left as u32 / TILE_SIZE as u32, top as u32 / TILE_SIZE as u32, entry);

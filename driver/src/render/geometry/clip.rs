@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::state::{GeometryState, VOLUME_PLANES};
 use super::vertices::{ClipGroup, VertexBase, Vertices, project};
 use super::{Tag, Triangles};
-use crate::render::kernels::vertex::VertexProgram;
+use crate::render::stages::RasterLayout;
 use crate::render::vector::{LANES, set_bits};
 use crate::shader::Varying;
 
@@ -16,7 +16,7 @@ use crate::shader::Varying;
 pub struct Stage<'a> {
     pub level: Level,
     pub state: &'a GeometryState,
-    pub program: &'a VertexProgram,
+    pub layout: &'a RasterLayout,
     pub clip: &'a [ClipGroup],
     pub vertices: &'a mut Vertices,
     pub base: VertexBase,
@@ -36,8 +36,8 @@ impl Stage<'_> {
     pub fn run(&mut self, corners: &[u32]) {
         self.triangles.corners.clear();
         self.triangles.tags.clear();
-        let clipping_planes = (1 << (VOLUME_PLANES + self.program.clip_distances)) - 1;
-        for (primitive, corners) in (0..).zip(corners.chunks_exact(self.state.assembly.corners as usize)) {
+        let clipping_planes = (1 << (VOLUME_PLANES + self.layout.clip_distances)) - 1;
+        for (primitive, corners) in (0..).zip(corners.chunks_exact(self.state.corners as usize)) {
             let outside = corners.iter().map(|&slot| self.read(slot, |group| &group.outside));
             let (all, any) = outside.fold((u32::MAX, 0), |(all, any), outside| (all & outside, any | outside));
             if all != 0 {
@@ -59,7 +59,7 @@ impl Stage<'_> {
 
     /// Draws what is left, in `slots`, of the primitive with those `corners`.
     #[inline]
-    fn emit(&mut self, primitive: u16, corners: &[u32], slots: &[u32]) {
+    fn emit(&mut self, primitive: u32, corners: &[u32], slots: &[u32]) {
         let settled = |is_front: bool| Tag { primitive, is_front: Some(is_front) };
         match (corners.len(), self.state.polygon_mode) {
             _ if slots.len() < corners.len() => {}
@@ -130,7 +130,7 @@ impl Stage<'_> {
                 weight * f64::from(self.read(corner, |group| &group.position[3])) / point.position[3]
             })
             .collect();
-        for (index, &(_, kind)) in self.program.varyings.iter().enumerate() {
+        for (index, &(_, kind)) in self.layout.varyings.iter().enumerate() {
             let mut word = |slot: u32| self.vertices.words_mut(self.base, slot, index / 4)[index % 4];
             let weights = if kind == Varying::Linear { &on_screen[..] } else { &point.weights };
             let value = match kind {

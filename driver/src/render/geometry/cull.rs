@@ -44,7 +44,7 @@ pub fn cull_and_bin<S: Simd>(
         let has_pixels = (left.simd_lt(right) & top.simd_lt(bottom)).to_bitmask();
         for lane in set_bits((unless_culled(front, true) | unless_culled(back, false)) & has_pixels) {
             let lane = lane % LANES;
-            let tag = tags.map_or(Tag { primitive: (first + lane) as u16, is_front: None }, |tags| tags[first + lane]);
+            let tag = tags.map_or(Tag { primitive: (first + lane) as u32, is_front: None }, |tags| tags[first + lane]);
             let pixels = Rect { start: [left[lane], top[lane]], end: [right[lane], bottom[lane]] };
             staging.push(all[lane], tag.primitive, tag.is_front.unwrap_or(front >> lane & 1 != 0), pixels);
         }

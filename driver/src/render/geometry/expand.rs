@@ -43,7 +43,7 @@ impl Stage<'_> {
             position[axis] += (pixels[axis] * SUBPIXELS).round_ties_even();
         }
         let slot = vertices.push(base, position);
-        for (group, varyings) in self.program.varyings.chunks(4).enumerate() {
+        for (group, varyings) in self.layout.varyings.chunks(4).enumerate() {
             let (mut words, flat) =
                 (*vertices.words_mut(base, source, group), *vertices.words_mut(base, provoking, group));
             for (index, varying) in varyings.iter().enumerate() {

@@ -2,14 +2,17 @@
 
 pub mod assembly;
 pub mod bins;
+mod chain;
 mod clip;
 mod cull;
 mod expand;
 mod state;
+pub mod tessellator;
 pub mod vertices;
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 pub use cull::pixel_span;
 use fearless_simd::dispatch;
 pub use state::{GeometryState, SUBPIXELS};
@@ -19,30 +22,58 @@ use self::bins::{Bins, Entry, Staging};
 use self::vertices::{ClipGroup, VertexBase, Vertices};
 use super::Part;
 use super::batch::{Primitives, Work};
-use super::kernels::vertex::VertexCall;
 use super::prepared::Prepared;
+use super::stages::call::StageCall;
 use super::vector::LANES;
+use crate::query::Statistic;
 
 /// What the tile phase needs of some consecutive batches.
 #[derive(Default)]
 pub struct Chunk {
-    pub first_batch: usize,
-    pub batches: Vec<BatchGeometry>,
+    pub lots: Vec<Lot>,
     pub vertices: Vertices,
     pub bins: Bins,
+    /// What [`Ids::Listed`] refers to.
+    pub ids: Vec<u32>,
 }
 
-#[derive(Clone, Copy, Default)]
-pub struct BatchGeometry {
+/// The primitives of one batch that share their vertices, their layer and their viewport.
+#[derive(Clone, Copy)]
+pub struct Lot {
+    pub batch: usize,
     pub base: VertexBase,
-    first_id: u32,
-    primitives_per_instance: u32,
+    pub viewport: usize,
+    pub ids: Ids,
+}
+
+/// How a primitive's ID follows from its index.
+#[derive(Clone, Copy)]
+pub enum Ids {
+    Counted { first: u32, per_instance: u32 },
+    Listed { start: usize },
+}
+
+impl Ids {
+    #[inline]
+    pub fn get(self, list: &[u32], primitive: u32) -> u32 {
+        match self {
+            Self::Counted { first, per_instance } if primitive < per_instance => first + primitive,
+            Self::Counted { first, per_instance } => first + primitive % per_instance,
+            Self::Listed { start } => list[start + primitive as usize],
+        }
+    }
 }
 
 /// Memory that a thread reuses from batch to batch.
 #[derive(Default)]
 pub struct Scratch {
     assembler: Assembler,
+    chain: chain::Scratch,
+    sink: SinkScratch,
+}
+
+#[derive(Default)]
+struct SinkScratch {
     clip: Vec<ClipGroup>,
     triangles: Triangles,
     staging: Staging,
@@ -57,95 +88,131 @@ struct Triangles {
 
 #[derive(Clone, Copy)]
 struct Tag {
-    /// The primitive's index in its batch.
-    primitive: u16,
+    /// The primitive's index in its lot.
+    primitive: u32,
     /// Set if facing and culling are settled already.
     is_front: Option<bool>,
 }
 
-impl BatchGeometry {
-    pub fn primitive_id(&self, primitive: u32) -> u32 {
-        let per_instance = self.primitives_per_instance;
-        self.first_id + if primitive < per_instance { primitive } else { primitive % per_instance }
-    }
+/// Takes one batch's primitives from the last stage to the bins.
+struct Sink<'a> {
+    part: Part<'a>,
+    draw: &'a Prepared,
+    batch: usize,
+    chunk: &'a mut Chunk,
+    scratch: &'a mut SinkScratch,
+}
+
+/// The makings of a [`Lot`].
+struct Piece<'a> {
+    corners: &'a [u32],
+    ids: Ids,
+    /// As a shader chose it.
+    layer: Option<u32>,
+    viewport: u32,
 }
 
 /// Roughly what one index of a draw costs in a chunk.
 pub fn bytes_per_index(draw: &Prepared) -> usize {
-    let (vertex, is_expanded) = (16 * (1 + draw.vertex.group_count()), draw.geometry.is_expanded());
+    let (vertex, is_expanded) = (16 * (1 + draw.stages.layout.group_count()), draw.viewports[0].geometry.is_expanded());
     if is_expanded { 5 * vertex + 2 * size_of::<Entry>() } else { vertex + size_of::<Entry>() }
 }
 
 impl Chunk {
     pub fn build(&mut self, part: Part, batches: Range<usize>, scratch: &mut Scratch) {
-        self.first_batch = batches.start;
-        self.batches.clear();
+        self.lots.clear();
+        self.ids.clear();
         self.vertices.clear();
-        for (number, batch) in (0..).zip(&part.batches[batches]) {
-            scratch.staging.start_batch(part.target, batch.layer, number);
-            let geometry = match &batch.work {
-                Work::Draw(draw, primitives) => self.draw(part, &part.draws[*draw], primitives, batch.layer, scratch),
-                Work::Clear(clear) => {
-                    scratch.staging.push_clear(clear.rect.intersect(part.target.area));
-                    BatchGeometry::default()
+        for batch in batches {
+            match &part.batches[batch].work {
+                Work::Draw(draw, primitives) => {
+                    let mut sink =
+                        Sink { part, draw: &part.draws[*draw], batch, chunk: self, scratch: &mut scratch.sink };
+                    sink.run(primitives, &mut scratch.assembler, &mut scratch.chain);
                 }
-            };
-            self.batches.push(geometry);
+                Work::Clear(clear) => {
+                    scratch.sink.staging.start_lot(part.target, part.batches[batch].layer, self.lots.len());
+                    scratch.sink.staging.push_clear(clear.rect.intersect(part.target.area));
+                    self.lots.push(Lot {
+                        batch,
+                        base: VertexBase::default(),
+                        viewport: 0,
+                        ids: Ids::Listed { start: 0 },
+                    });
+                }
+            }
         }
-        self.bins.fill(&mut scratch.staging);
+        self.bins.fill(&mut scratch.sink.staging);
+    }
+}
+
+impl Sink<'_> {
+    fn run(&mut self, primitives: &Primitives, assembler: &mut Assembler, scratch: &mut chain::Scratch) {
+        let (draw, stages, range) = (self.draw, &self.draw.stages, primitives.draw);
+        let per_instance =
+            assembler.assemble(self.part.device.level, stages.assembly, primitives, !stages.vertices_have_effects);
+        draw.count(Statistic::InputVertices, primitives.positions.len() * primitives.instances.len());
+        draw.count(Statistic::InputPrimitives, per_instance as usize * primitives.instances.len());
+        draw.count(Statistic::VertexInvocations, assembler.vertex_count);
+        let call = StageCall {
+            bindings: draw.state.bindings.address(),
+            count: assembler.vertex_count as u32,
+            view_index: self.part.batches[self.batch].layer,
+            indices: assembler.vertices.as_ptr(),
+            attributes: draw.attributes.as_ptr(),
+            instances: assembler.instances.as_ptr(),
+            base_vertex: if primitives.indices.is_some() { range.vertex_offset as u32 } else { range.first },
+            base_instance: range.first_instance,
+            draw_index: range.draw_index,
+            ..StageCall::zeroed()
+        };
+        let ids = Ids::Counted { first: primitives.first_id, per_instance };
+        match &stages.chain {
+            Some(chain) => chain::run(self, chain, call, assembler, ids, scratch),
+            None => self.rasterize(call, Piece { corners: &assembler.corners, ids, layer: None, viewport: 0 }),
+        }
     }
 
-    fn draw(
-        &mut self,
-        part: Part,
-        draw: &Prepared,
-        primitives: &Primitives,
-        view: u32,
-        scratch: &mut Scratch,
-    ) -> BatchGeometry {
-        let (state, program, level) = (&draw.geometry, &*draw.vertex, part.device.level);
-        let Scratch { assembler, clip, triangles, staging } = scratch;
-        let primitives_per_instance = assembler.assemble(level, state.assembly, primitives, !program.writes_memory);
-        let groups = assembler.vertex_count.div_ceil(LANES);
-        if clip.len() < groups {
-            clip.resize(groups, bytemuck::Zeroable::zeroed());
-        }
-        let clip = &mut clip[..groups];
-        let base = self.vertices.start_batch(groups, program.group_count());
-        let call = VertexCall {
-            bindings: draw.state.bindings.address(),
-            attributes: draw.attributes.as_ptr(),
-            vertices: assembler.vertices.as_ptr(),
-            instances: assembler.instances.as_ptr(),
-            clip: clip.as_mut_ptr(),
-            varyings: self.vertices.varyings_mut(base).as_mut_ptr(),
-            count: assembler.vertex_count as u32,
-            base_vertex: if primitives.indices.is_some() {
-                primitives.draw.vertex_offset as u32
-            } else {
-                primitives.draw.first
-            },
-            base_instance: primitives.draw.first_instance,
-            draw_index: primitives.draw.draw_index,
-            view_index: view,
-        };
-        // SAFETY: the arrays have room for every group, and the draw keeps its buffers and bindings alive.
-        unsafe { program.kernel.run(&call) };
+    fn list_ids(&mut self, ids: impl Iterator<Item = u32>) -> Ids {
+        let start = self.chunk.ids.len();
+        self.chunk.ids.extend(ids);
+        Ids::Listed { start }
+    }
 
-        if !state.scissor.is_empty() {
-            let positions = self.vertices.positions_mut(base);
-            let any_outside = dispatch!(level, simd => vertices::project_all(simd, state, program, clip, positions));
-            let (corners, tags) = if any_outside || state.is_expanded() {
-                let mut stage =
-                    clip::Stage { level, state, program, clip, vertices: &mut self.vertices, base, triangles };
-                stage.run(&assembler.corners);
-                (&triangles.corners[..], Some(&triangles.tags[..]))
-            } else {
-                (assembler.corners.as_chunks().0, None)
-            };
-            let positions = self.vertices.positions(base);
-            dispatch!(level, simd => cull::cull_and_bin(simd, state, positions, corners, tags, staging));
+    /// Runs the last kernel with `call`, and clips, culls and bins the primitives of its vertices.
+    fn rasterize(&mut self, call: StageCall, piece: Piece) {
+        let (draw, level, target) = (self.draw, self.part.device.level, self.part.target);
+        let (layout, vertices, SinkScratch { clip, triangles, staging }) =
+            (&*draw.stages.layout, &mut self.chunk.vertices, &mut *self.scratch);
+        let groups = (call.count as usize).div_ceil(LANES);
+        if clip.len() < groups {
+            clip.resize(groups, ClipGroup::zeroed());
         }
-        BatchGeometry { base, first_id: primitives.first_id, primitives_per_instance }
+        let (clip, base) = (&mut clip[..groups], vertices.start_lot(groups, layout.group_count()));
+        let call = StageCall { clip: clip.as_mut_ptr(), varyings: vertices.varyings_mut(base).as_mut_ptr(), ..call };
+        // SAFETY: the arrays have room for every group, and the draw keeps its buffers and bindings alive.
+        unsafe { draw.stages.last.run(&call) };
+
+        let viewport = if (piece.viewport as usize) < draw.viewports.len() { piece.viewport as usize } else { 0 };
+        let state = &draw.viewports[viewport].geometry;
+        if !draw.state.graphics.raster.discard {
+            for statistic in [Statistic::ClippingInvocations, Statistic::ClippingPrimitives] {
+                draw.count(statistic, piece.corners.len() / state.corners as usize);
+            }
+        }
+        let Some(layer) = target.route(call.view_index, piece.layer).filter(|_| !state.scissor.is_empty()) else {
+            return;
+        };
+        staging.start_lot(target, layer, self.chunk.lots.len());
+        self.chunk.lots.push(Lot { batch: self.batch, base, viewport, ids: piece.ids });
+        let positions = vertices.positions_mut(base);
+        let any_outside = dispatch!(level, simd => vertices::project_all(simd, state, layout, clip, positions));
+        let (corners, tags) = if any_outside || state.is_expanded() {
+            clip::Stage { level, state, layout, clip, vertices, base, triangles }.run(piece.corners);
+            (&triangles.corners[..], Some(&triangles.tags[..]))
+        } else {
+            (piece.corners.as_chunks().0, None)
+        };
+        dispatch!(level, simd => cull::cull_and_bin(simd, state, vertices.positions(base), corners, tags, staging));
     }
 }

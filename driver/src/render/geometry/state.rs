@@ -2,10 +2,9 @@
 
 use ash::vk;
 
-use super::assembly::Assembly;
 use crate::render::samples;
 use crate::render::target::{Rect, Target};
-use crate::{GraphicsState, LINE_WIDTH_RANGE, MAX_FRAMEBUFFER_SIZE, POINT_SIZE_RANGE, Result, SUBPIXEL_BITS};
+use crate::{GraphicsState, LINE_WIDTH_RANGE, MAX_FRAMEBUFFER_SIZE, POINT_SIZE_RANGE, SUBPIXEL_BITS};
 
 /// Sub-pixel steps in a pixel.
 pub const SUBPIXELS: f32 = (1 << SUBPIXEL_BITS) as f32;
@@ -15,7 +14,8 @@ pub const VOLUME_PLANES: usize = 6;
 
 #[derive(Clone, Copy)]
 pub struct GeometryState {
-    pub assembly: Assembly,
+    /// Vertices in a primitive.
+    pub corners: u32,
     /// With `offset`, maps normalised device coordinates to sub-pixels and depth.
     pub scale: [f32; 3],
     pub offset: [f32; 3],
@@ -33,20 +33,23 @@ pub struct GeometryState {
 }
 
 impl GeometryState {
-    pub fn new(state: &GraphicsState, target: &Target) -> Result<Self> {
-        let (viewport, raster) = (state.viewports.first().copied().unwrap_or_default(), state.raster);
-        let assembly = Assembly::new(state.topology, state.primitive_restart)?;
+    pub fn new(
+        state: &GraphicsState,
+        target: &Target,
+        corners: u32,
+        viewport: vk::Viewport,
+        scissor: vk::Rect2D,
+    ) -> Self {
+        let raster = state.raster;
+
         let half = [viewport.width / 2.0, viewport.height / 2.0];
         let center = [viewport.x + half[0], viewport.y + half[1]];
         let edge = |axis: usize, side: f32| center[axis] + side * half[axis].abs();
 
         // The scissor cuts everything to the viewport, so filled triangles are clipped only to the guard band.
-        let is_filled = assembly.corners == 3 && raster.polygon_mode == vk::PolygonMode::FILL;
+        let is_filled = corners == 3 && raster.polygon_mode == vk::PolygonMode::FILL;
         let pixels = |side: f32| [0, 1].map(|axis| (edge(axis, side) - 0.5).ceil() as i32);
-        let scissor = target
-            .area
-            .intersect(state.scissors.first().copied().unwrap_or_default().into())
-            .intersect(Rect { start: pixels(-1.0), end: pixels(1.0) });
+        let scissor = target.area.intersect(scissor.into()).intersect(Rect { start: pixels(-1.0), end: pixels(1.0) });
         let side_plane = |axis: usize, side: f32| {
             let to_guard_band = side * (GUARD_BAND[usize::from(side > 0.0)] - center[axis]) - POINT_SIZE_RANGE[1];
             let reach = to_guard_band / half[axis].abs();
@@ -56,8 +59,8 @@ impl GeometryState {
         };
         let [near, far] =
             if raster.depth_clamp { [[0.0; 4]; 2] } else { [[0.0, 0.0, 1.0, 0.0], [0.0, 0.0, -1.0, 1.0]] };
-        Ok(Self {
-            assembly,
+        Self {
+            corners,
             scale: [half[0] * SUBPIXELS, half[1] * SUBPIXELS, viewport.max_depth - viewport.min_depth],
             offset: [center[0] * SUBPIXELS, center[1] * SUBPIXELS, viewport.min_depth],
             planes: [near, far, side_plane(0, -1.0), side_plane(0, 1.0), side_plane(1, -1.0), side_plane(1, 1.0)],
@@ -68,12 +71,12 @@ impl GeometryState {
             culls_back: raster.cull_mode.contains(vk::CullModeFlags::BACK),
             is_positive_front: raster.front_face == vk::FrontFace::CLOCKWISE,
             line_width: raster.line_width.clamp(LINE_WIDTH_RANGE[0], LINE_WIDTH_RANGE[1]),
-        })
+        }
     }
 
     /// Whether primitives are drawn as points or lines, which become two triangles each.
     pub fn is_expanded(&self) -> bool {
-        self.assembly.corners < 3 || self.polygon_mode != vk::PolygonMode::FILL
+        self.corners < 3 || self.polygon_mode != vk::PolygonMode::FILL
     }
 
     pub fn culls(&self, is_front: bool) -> bool {

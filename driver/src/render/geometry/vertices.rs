@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 
 use super::state::{GUARD_BAND, GeometryState, SUBPIXELS, VOLUME_PLANES};
 use crate::MAX_DISTANCES;
-use crate::render::kernels::vertex::VertexProgram;
+use crate::render::stages::RasterLayout;
 use crate::render::vector::{LANES, Quads, scatter};
 
 /// Whole sub-pixels in x and y, then depth and `1 / w`.
@@ -28,7 +28,7 @@ pub struct ClipGroup {
 #[repr(C, align(64))]
 pub struct VaryingGroup(pub Quads);
 
-/// Where one batch's vertices start.
+/// Where one lot's vertices start.
 #[derive(Clone, Copy, Default)]
 pub struct VertexBase {
     positions: usize,
@@ -37,7 +37,7 @@ pub struct VertexBase {
     stride: usize,
 }
 
-/// The arrays never shrink, so that a new batch need not initialise its share.
+/// The arrays never shrink, so that a new lot need not initialise its share.
 #[derive(Default)]
 pub struct Vertices {
     positions: Vec<Quads>,
@@ -51,10 +51,10 @@ impl Vertices {
     /// A clear's entry has no vertices, but is looked up like the others, so there is always a first group.
     pub fn clear(&mut self) {
         (self.count, self.varyings_end) = (0, 0);
-        self.start_batch(1, 0);
+        self.start_lot(1, 0);
     }
 
-    pub fn start_batch(&mut self, groups: usize, stride: usize) -> VertexBase {
+    pub fn start_lot(&mut self, groups: usize, stride: usize) -> VertexBase {
         let base = VertexBase { positions: self.count.div_ceil(LANES), varyings: self.varyings_end, stride };
         self.grow(base, groups * LANES);
         base
@@ -71,7 +71,7 @@ impl Vertices {
         }
     }
 
-    /// Adds a vertex to the last batch, and gives its slot.
+    /// Adds a vertex to the last lot, and gives its slot.
     pub fn push(&mut self, base: VertexBase, position: Position) -> u32 {
         let slot = self.count - base.positions * LANES;
         self.grow(base, slot + 1);
@@ -111,12 +111,12 @@ impl VertexBase {
     }
 }
 
-/// Projects a batch's vertices and notes the planes that each is outside. Says whether any is outside any.
+/// Projects a lot's vertices and notes the planes that each is outside. Says whether any is outside any.
 #[inline(always)]
 pub fn project_all<S: Simd>(
     simd: S,
     state: &GeometryState,
-    program: &VertexProgram,
+    layout: &RasterLayout,
     clip: &mut [ClipGroup],
     positions: &mut [Quads],
 ) -> bool {
@@ -135,7 +135,7 @@ pub fn project_all<S: Simd>(
             let distance = [z, x, y][index / 2] * plane[[2, 0, 1][index / 2]] + w * plane[3];
             outside = distance.simd_ge(0.0).select(outside, outside | (1 << index));
         }
-        for (index, distance) in group.distances[..program.distances].iter().enumerate() {
+        for (index, distance) in group.distances[..layout.distances.len()].iter().enumerate() {
             outside = f32x16::load_array_ref(simd, distance)
                 .simd_ge(0.0)
                 .select(outside, outside | (1 << (VOLUME_PLANES + index)));

@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use ash::vk::{CompareOp, StencilOp, StencilOpState};
+use ash::vk::{CompareOp, StencilOp, StencilOpState, Viewport};
 use scoria_translate::{Type, Val};
 
 use super::fragment::Uniforms;
@@ -36,8 +36,8 @@ pub struct Face {
 }
 
 /// What interpolated and exported depths are clamped to.
-pub fn depth_range(state: &GraphicsState) -> [f32; 2] {
-    let (near, far) = state.viewports.first().map_or((0.0, 1.0), |viewport| (viewport.min_depth, viewport.max_depth));
+pub fn depth_range(state: &GraphicsState, viewport: Viewport) -> [f32; 2] {
+    let (near, far) = (viewport.min_depth, viewport.max_depth);
     if state.raster.depth_clamp { [near.min(far).max(0.0), near.max(far).min(1.0)] } else { [0.0, 1.0] }
 }
 

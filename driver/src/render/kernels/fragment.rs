@@ -53,6 +53,7 @@ pub struct Uniforms {
     pub bindings: u64,
     pub blend_constants: [f32; 4],
     pub depth_range: [f32; 2],
+    pub viewport_index: u32,
     pub depth_bounds: [f32; 2],
     /// The reference, compare mask and write mask, each for the front face and then the back.
     pub stencil: [[u32; 2]; 3],
@@ -128,12 +129,13 @@ impl FragmentKey {
 }
 
 impl Uniforms {
-    pub fn new(state: &GraphicsState, bindings: &Bindings) -> Self {
+    pub fn new(state: &GraphicsState, bindings: &Bindings, viewport: vk::Viewport, viewport_index: u32) -> Self {
         let faces = [state.stencil.front, state.stencil.back];
         Self {
             bindings: bindings.address(),
             blend_constants: state.blend.constants,
-            depth_range: depth_stencil::depth_range(state),
+            depth_range: depth_stencil::depth_range(state, viewport),
+            viewport_index,
             depth_bounds: state.depth.bounds,
             stencil: [
                 faces.map(|face| face.reference),
@@ -150,6 +152,10 @@ impl FragmentProgram {
             let for_quads = make(device, shader, key, Layout::Quads)?;
             Ok(Self { key: key.clone(), for_quads, for_blocks: OnceLock::new(), blocks_shaded: 0.into() })
         })
+    }
+
+    pub fn invocations_per_pixel(&self) -> usize {
+        if self.key.runs_per_sample { self.key.samples } else { 1 }
     }
 
     /// The best kernel so far for `count` whole blocks. Both give the same bits.

@@ -1,4 +1,4 @@
-//! The generated code of the graphics pipeline, and the structures through which it is called.
+//! The generated code that runs in a tile, and the structures through which it is called.
 
 mod blend;
 pub mod depth_stencil;
@@ -7,4 +7,3 @@ mod interpolate;
 mod pixels;
 pub mod resolve;
 mod shade;
-pub mod vertex;

@@ -6,7 +6,7 @@ use scoria_translate::{BuiltIn, Interpolation, Intrinsic, Place, Slot, Type, Val
 use smallvec::smallvec;
 
 use super::blend;
-use super::fragment::{FragmentCall, FragmentKey};
+use super::fragment::{FragmentCall, FragmentKey, Uniforms};
 use super::interpolate::Offset;
 use super::pixels::Pixels;
 use crate::shader::Varying;
@@ -168,6 +168,7 @@ impl<'b> Invocation<'_, 'b> {
             (BuiltIn::FrontFacing, _) => pixels.is_front_facing(),
             (BuiltIn::PrimitiveId, _) => pixels.primitive_id(),
             (BuiltIn::Layer | BuiltIn::ViewIndex, _) => pixels.call.load(Type::I32, offset_of!(FragmentCall, layer)),
+            (BuiltIn::ViewportIndex, _) => pixels.uniform(Type::I32, offset_of!(Uniforms, viewport_index), 0),
             (BuiltIn::SampleId, _) => self.samples[0].index,
             (BuiltIn::SamplePosition, axis) => at[axis],
             _ => pixels.b.constant(built_in.ty(), 0),

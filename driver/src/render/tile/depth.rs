@@ -21,6 +21,7 @@ pub struct EarlyDepth {
     pub writes: bool,
     /// The integer that stands for a depth of one, unless the format holds floats.
     pub scale: Option<f32>,
+    /// The viewport's, once that is known.
     pub range: [f32; 2],
 }
 

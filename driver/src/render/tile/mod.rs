@@ -119,9 +119,9 @@ impl<'a> Tiles<'a> {
             }
         }
         if self.samples == 1 {
-            dispatch!(level, simd => Rasterizer::<_, 1>::new(simd, self.part, site, buffer, queues).run(source, candidates));
+            dispatch!(level, simd => Rasterizer::<_, false>::new(simd, self.part, site, 1, buffer, queues).run(source, candidates));
         } else {
-            dispatch!(level, simd => Rasterizer::<_, 4>::new(simd, self.part, site, buffer, queues).run(source, candidates));
+            dispatch!(level, simd => Rasterizer::<_, true>::new(simd, self.part, site, self.samples, buffer, queues).run(source, candidates));
         }
         for (attachment, &(is_written, _)) in target.attachments.iter().zip(&self.usage) {
             let source = &attachment.source;

@@ -9,12 +9,13 @@ use fearless_simd::{i32x16, mask32x16};
 use super::Site;
 use super::buffer::{BLOCKS, BLOCKS_ACROSS, Buffer};
 use super::coverage::{PATTERN, Scissor, pattern};
-use super::depth::{self, CELL_SIZE, Hierarchy};
+use super::depth::{self, CELL_SIZE, EarlyDepth, Hierarchy};
 use super::setup::{MAX_GROUPS, Setup};
 use super::shading::{Queues, Shading};
 use super::source::{Group, Source};
 use crate::render::batch::{Clear, Work};
 use crate::render::prepared::Prepared;
+use crate::render::samples::MAX_SAMPLES;
 use crate::render::target::Rect;
 use crate::render::vector::{LANES, set_bits};
 use crate::render::{AttachmentSlot, Part, samples};
@@ -22,25 +23,36 @@ use crate::render::{AttachmentSlot, Part, samples};
 /// Room for every block of a group's triangles, and for a last vector.
 pub type Candidates = [i32; (BLOCKS + 1) * LANES];
 
-pub struct Rasterizer<'a, S: Simd, const SAMPLES: usize> {
+/// With one sample known at compile time unless `MULTI`.
+pub struct Rasterizer<'a, S: Simd, const MULTI: bool> {
     simd: S,
     part: Part<'a>,
     site: Site,
-    shading: Shading<'a, SAMPLES>,
+    shading: Shading<'a, MULTI>,
     hierarchy: Hierarchy<S>,
+    /// These two are those of the current draw.
     scissor: Scissor,
+    early_depth: Option<EarlyDepth>,
     setup: Setup,
+    at_samples: [[[i32; LANES]; 3]; MAX_SAMPLES],
     /// Where the group is among the kept triangles.
     group_index: usize,
 }
 
-impl<'a, S: Simd, const SAMPLES: usize> Rasterizer<'a, S, SAMPLES> {
+impl<'a, S: Simd, const MULTI: bool> Rasterizer<'a, S, MULTI> {
     #[inline(always)]
-    pub fn new(simd: S, part: Part<'a>, site: Site, buffer: &'a mut Buffer, queues: &'a mut Queues) -> Self {
+    pub fn new(
+        simd: S,
+        part: Part<'a>,
+        site: Site,
+        samples: usize,
+        buffer: &'a mut Buffer,
+        queues: &'a mut Queues,
+    ) -> Self {
         let cleared =
             part.target.find(AttachmentSlot::Depth).and_then(|depth| part.target.attachments[depth].source.clear);
         let (hierarchy, shading) =
-            (Hierarchy::new(simd, cleared.map(|words| words[0])), Shading::new(part, site, buffer, queues));
+            (Hierarchy::new(simd, cleared.map(|words| words[0])), Shading::new(part, site, samples, buffer, queues));
         Self {
             simd,
             part,
@@ -48,7 +60,9 @@ impl<'a, S: Simd, const SAMPLES: usize> Rasterizer<'a, S, SAMPLES> {
             shading,
             hierarchy,
             scissor: Scissor::default(),
+            early_depth: None,
             setup: Setup::default(),
+            at_samples: Default::default(),
             group_index: 0,
         }
     }
@@ -57,6 +71,7 @@ impl<'a, S: Simd, const SAMPLES: usize> Rasterizer<'a, S, SAMPLES> {
     pub fn run(mut self, mut source: Source<'a>, candidates: &mut Candidates) {
         // One group's vertices are on their way while the other is drawn.
         let (mut group, mut next) = (&mut Group::default(), &mut Group::default());
+        let margin = samples::margin(self.shading.samples());
         source.fill(group);
         while !group.runs.is_empty() {
             source.fill(next);
@@ -65,18 +80,11 @@ impl<'a, S: Simd, const SAMPLES: usize> Rasterizer<'a, S, SAMPLES> {
                 self.group_index = 0;
             }
             let triangles = &mut self.shading.queues.triangles;
-            self.setup.compute(
-                self.simd,
-                group,
-                self.site.origin,
-                samples::margin(SAMPLES),
-                triangles,
-                self.group_index,
-            );
+            self.setup.compute(self.simd, group, self.site.origin, margin, triangles, self.group_index);
             let mut start = 0;
-            for &(work, end) in &group.runs {
+            for &(work, viewport, end) in &group.runs {
                 match work {
-                    Work::Draw(draw, _) => self.draw(*draw, start..end, candidates),
+                    Work::Draw(draw, _) => self.draw(&self.part.draws[*draw], viewport, start..end, candidates),
                     Work::Clear(clear) => self.clear(clear),
                 }
                 start = end;
@@ -98,10 +106,18 @@ impl<'a, S: Simd, const SAMPLES: usize> Rasterizer<'a, S, SAMPLES> {
     }
 
     #[inline(always)]
-    fn draw(&mut self, index: usize, lanes: std::ops::Range<usize>, candidates: &mut Candidates) {
-        let draw = &self.part.draws[index];
-        self.shading.start_draw(index);
-        self.scissor.set(draw.geometry.scissor.in_tile(self.site.origin));
+    fn draw(
+        &mut self,
+        draw: &'a Prepared,
+        viewport: usize,
+        lanes: std::ops::Range<usize>,
+        candidates: &mut Candidates,
+    ) {
+        let viewport = &draw.viewports[viewport];
+        self.shading.start_draw(draw, &viewport.uniforms);
+        self.early_depth =
+            draw.tile.early_depth.map(|test| EarlyDepth { range: viewport.uniforms.depth_range, ..test });
+        self.scissor.set(viewport.geometry.scissor.in_tile(self.site.origin));
         if let Some(compare) = draw.tile.depth_write {
             self.hierarchy.allow_writes(compare);
         }
@@ -165,42 +181,46 @@ impl<'a, S: Simd, const SAMPLES: usize> Rasterizer<'a, S, SAMPLES> {
         let (x, y) = (across * CELL_SIZE, down * CELL_SIZE);
         let (touched, whole) = self.setup.squares(lane, [x, y], CELL_SIZE);
         let touched = touched & overlap([x >> 2, y >> 2], CELL_SIZE / 4, blocks);
-        let Some(test) = &draw.tile.early_depth else { return touched };
+        let Some(test) = &self.early_depth else { return touched };
         let Rect { start, end } = self.scissor.rect;
         let is_unclipped =
             x.simd_ge(start[0]) & y.simd_ge(start[1]) & x.simd_le(end[0] - CELL_SIZE) & y.simd_le(end[1] - CELL_SIZE);
-        let has_all_samples = mask32x16::splat(self.simd, draw.tile.sample_mask.trailing_ones() as usize >= SAMPLES);
+        let has_all_samples =
+            mask32x16::splat(self.simd, draw.tile.sample_mask.trailing_ones() as usize >= self.shading.samples());
         let plane = self.shading.queues.triangles.depth[self.group_index][lane];
         touched & self.hierarchy.visible_cells(test, plane, whole & is_unclipped & has_all_samples)
     }
 
     #[inline(always)]
     fn test_blocks(&mut self, draw: &Prepared, candidates: &[i32]) {
-        let (simd, [across, down], positions) = (self.simd, pattern(self.simd), const { samples::positions(SAMPLES) });
-        let (mut at_samples, mut enabled) = ([[[0; LANES]; 3]; SAMPLES], [0; SAMPLES]);
-        for sample in 0..SAMPLES {
-            at_samples[sample] = self.setup.at_sample(simd, positions[sample]);
-            enabled[sample] = if draw.tile.sample_mask >> sample & 1 != 0 { u16::MAX } else { 0 };
+        let (simd, [across, down], positions) =
+            (self.simd, pattern(self.simd), samples::positions(self.shading.samples()));
+        for (at_sample, &position) in self.at_samples.iter_mut().zip(positions) {
+            *at_sample = self.setup.at_sample(simd, position);
         }
-        let (test, is_shaded, first_triangle) =
-            (draw.tile.early_depth, draw.fragment.is_some(), self.group_index * LANES);
-        let depths = self.shading.queues.triangles.depth[self.group_index];
+        let (test, is_shaded, first_triangle) = (self.early_depth, draw.fragment.is_some(), self.group_index * LANES);
+        let (depths, sample_mask) = (self.shading.queues.triangles.depth[self.group_index], draw.tile.sample_mask);
         for &candidate in candidates {
             let (lane, block) = (candidate as usize / BLOCKS % LANES, candidate as usize % BLOCKS);
             let (x, y) = (block % BLOCKS_ACROSS, block / BLOCKS_ACROSS);
             let (pixels, scissor) =
                 ([across + 4 * x as i32, down + 4 * y as i32], self.scissor.masks[0][x] & self.scissor.masks[1][y]);
-            let mut masks = [mask32x16::splat(simd, false); SAMPLES];
-            for (sample, mask) in masks.iter_mut().enumerate() {
-                *mask = self.setup.covers(lane, pixels, &at_samples[sample])
-                    & mask32x16::from_bitmask(simd, (scissor & enabled[sample]).into());
+            let mut masks = [0; MAX_SAMPLES];
+            for (sample, (&position, bits)) in positions.iter().zip(&mut masks).enumerate() {
+                let allowed =
+                    mask32x16::from_bitmask(simd, if sample_mask >> sample & 1 != 0 { scissor.into() } else { 0 });
+                let mut mask = self.setup.covers(lane, pixels, &self.at_samples[sample]) & allowed;
                 if let Some(test) = &test {
                     let stored = &mut self.shading.buffer.planes[test.first_plane + sample].blocks[block];
-                    *mask = test.test(depths[lane], pixels, positions[sample], stored, *mask);
+                    mask = test.test(depths[lane], pixels, position, stored, mask);
                 }
+                if is_shaded {
+                    self.shading.mark_winner(first_triangle + lane, block, sample, mask);
+                }
+                *bits = mask.to_bitmask() as u16;
             }
             if is_shaded {
-                self.shading.add_block(simd, first_triangle + lane, block, masks);
+                self.shading.add_block(first_triangle + lane, block, &masks[..positions.len()]);
             }
         }
     }

@@ -4,7 +4,6 @@
 //! is shaded. Other draws are shaded in order, by shading what is pending before any sample is collected twice.
 
 use std::ops::Range;
-use std::sync::atomic::Ordering;
 
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
@@ -14,11 +13,13 @@ use smallvec::SmallVec;
 use super::Site;
 use super::buffer::{BLOCKS, Block, Buffer};
 use super::setup::Triangles;
+use crate::query::Statistic;
 use crate::render::Part;
-use crate::render::kernels::fragment::FragmentCall;
+use crate::render::kernels::fragment::{FragmentCall, Uniforms};
+use crate::render::prepared::Prepared;
+use crate::render::samples::MAX_SAMPLES;
 use crate::render::vector::{LANES, interleave};
 
-const MAX_SAMPLES: usize = 4;
 /// Blocks that are collected before they are shaded.
 const MAX_PENDING: usize = 8192;
 /// Blocks that are packed at a time.
@@ -51,58 +52,73 @@ pub struct Queues {
     lists: [QuadList; 2],
 }
 
-pub struct Shading<'a, const SAMPLES: usize> {
+/// The pending blocks of one draw in one viewport.
+#[derive(Clone, Copy)]
+struct Run<'a> {
+    draw: &'a Prepared,
+    uniforms: &'a Uniforms,
+    start: usize,
+}
+
+pub struct Shading<'a, const MULTI: bool> {
     part: Part<'a>,
     site: Site,
+    samples: usize,
     pub buffer: &'a mut Buffer,
     pub queues: &'a mut Queues,
     pending: usize,
-    /// The draws that have pending blocks, each with its first. The last is the current one.
-    draws: SmallVec<[(usize, usize); 8]>,
+    /// The last is the current one.
+    draws: SmallVec<[Run<'a>; 8]>,
     is_deferring: bool,
 }
 
-impl<'a, const SAMPLES: usize> Shading<'a, SAMPLES> {
-    pub fn new(part: Part<'a>, site: Site, buffer: &'a mut Buffer, queues: &'a mut Queues) -> Self {
-        Self { part, site, buffer, queues, pending: 0, draws: SmallVec::new(), is_deferring: false }
+impl<'a, const MULTI: bool> Shading<'a, MULTI> {
+    pub fn new(part: Part<'a>, site: Site, samples: usize, buffer: &'a mut Buffer, queues: &'a mut Queues) -> Self {
+        Self { part, site, samples, buffer, queues, pending: 0, draws: SmallVec::new(), is_deferring: false }
+    }
+
+    #[inline(always)]
+    pub fn samples(&self) -> usize {
+        if MULTI { self.samples } else { 1 }
     }
 
     #[inline]
-    pub fn start_draw(&mut self, index: usize) {
-        if self.draws.last().is_some_and(|&(current, _)| current == index) {
+    pub fn start_draw(&mut self, draw: &'a Prepared, uniforms: &'a Uniforms) {
+        if self.draws.last().is_some_and(|current| std::ptr::eq(current.uniforms, uniforms)) {
             return;
         }
-        let draw = &self.part.draws[index];
         // A draw that only writes depth leaves the colours of earlier ones as they are.
         let defers = draw.tile.is_opaque || draw.fragment.is_none();
         if !(defers && self.is_deferring) {
             self.finish();
         }
         self.is_deferring = defers;
-        self.draws.push((index, self.pending));
+        self.draws.push(Run { draw, uniforms, start: self.pending });
     }
 
-    /// Takes the samples of a block that a triangle covers, which may be none.
+    /// Notes where one sample of a triangle has passed the depth test.
     #[inline(always)]
-    pub fn add_block<S: Simd>(&mut self, simd: S, triangle: usize, block: usize, masks: [mask32x16<S>; SAMPLES]) {
-        let mut bits = [0; SAMPLES];
-        bits.iter_mut().zip(masks).for_each(|(bits, mask)| *bits = mask.to_bitmask() as u16);
+    pub fn mark_winner<S: Simd>(&mut self, triangle: usize, block: usize, sample: usize, mask: mask32x16<S>) {
         if self.is_deferring {
-            for (winners, mask) in self.queues.winners.iter_mut().zip(masks) {
-                let winners = &mut winners[block].0;
-                mask.select(u32x16::splat(simd, triangle as u32), u32x16::load_array_ref(simd, winners))
-                    .store_array(winners);
-            }
-        } else {
-            if self.queues.taken.iter().zip(bits).any(|(taken, bits)| taken[block] & bits != 0) {
+            let (simd, winners) = (mask.token(), &mut self.queues.winners[sample][block].0);
+            mask.select(u32x16::splat(simd, triangle as u32), u32x16::load_array_ref(simd, winners))
+                .store_array(winners);
+        }
+    }
+
+    /// Takes the pixels of a block in which a triangle covers each sample. They may be none.
+    #[inline(always)]
+    pub fn add_block(&mut self, triangle: usize, block: usize, masks: &[u16]) {
+        if !self.is_deferring {
+            if self.queues.taken.iter().zip(masks).any(|(taken, mask)| taken[block] & mask != 0) {
                 self.finish();
             }
-            self.queues.taken.iter_mut().zip(bits).for_each(|(taken, bits)| taken[block] |= bits);
+            self.queues.taken.iter_mut().zip(masks).for_each(|(taken, mask)| taken[block] |= mask);
         }
         let at = self.pending % MAX_PENDING;
         self.queues.places[at] = (triangle << 16 | block << 2) as u32;
-        self.queues.masks.iter_mut().zip(bits).for_each(|(masks, bits)| masks[at] = bits.into());
-        self.pending = at + usize::from(bits.iter().fold(0, |any, bits| any | bits) != 0);
+        self.queues.masks.iter_mut().zip(masks).for_each(|(pending, &mask)| pending[at] = mask.into());
+        self.pending = at + usize::from(masks.iter().fold(0, |any, mask| any | mask) != 0);
         if self.pending == MAX_PENDING {
             self.finish();
         }
@@ -111,27 +127,28 @@ impl<'a, const SAMPLES: usize> Shading<'a, SAMPLES> {
     /// Shades everything that is pending.
     #[inline(never)]
     pub fn finish(&mut self) {
-        let pending = std::mem::take(&mut self.pending);
+        let (pending, samples) = (std::mem::take(&mut self.pending), self.samples());
         if self.is_deferring {
             dispatch!(self.part.device.level, simd => self.keep_winners(simd, pending));
         } else if pending > 0 {
-            self.queues.taken[..SAMPLES].fill([0; BLOCKS]);
+            self.queues.taken[..samples].fill([0; BLOCKS]);
         }
         for index in 0..self.draws.len() {
-            let ((draw, start), end) = (self.draws[index], self.draws.get(index + 1).map_or(pending, |next| next.1));
-            for first in (start..end).step_by(PACKED_BLOCKS) {
+            let (run, end) = (self.draws[index], self.draws.get(index + 1).map_or(pending, |next| next.start));
+            for first in (run.start..end).step_by(PACKED_BLOCKS) {
                 let counts =
                     dispatch!(self.part.device.level, simd => self.pack(simd, first..end.min(first + PACKED_BLOCKS)));
-                self.shade(draw, counts);
+                self.shade(run, counts);
             }
         }
-        self.draws = self.draws.last().map(|&(current, _)| (current, 0)).into_iter().collect();
+        self.draws = self.draws.last().map(|&current| Run { start: 0, ..current }).into_iter().collect();
     }
 
     #[inline(always)]
     fn keep_winners<S: Simd>(&mut self, simd: S, pending: usize) {
+        let samples = self.samples();
         let Queues { places, masks, winners, .. } = &mut *self.queues;
-        for (masks, winners) in masks.iter_mut().zip(&*winners).take(SAMPLES) {
+        for (masks, winners) in masks.iter_mut().zip(&*winners).take(samples) {
             for (mask, place) in masks.iter_mut().zip(&places[..pending]) {
                 let winners = u32x16::load_array_ref(simd, &winners[(place >> 2) as usize % BLOCKS].0);
                 *mask &= winners.simd_eq(place >> 16).to_bitmask() as u32;
@@ -142,12 +159,13 @@ impl<'a, const SAMPLES: usize> Shading<'a, SAMPLES> {
     /// Sorts the covered quads of some pending blocks into the two lists, and gives their lengths.
     #[inline(always)]
     fn pack<S: Simd>(&mut self, simd: S, blocks: Range<usize>) -> [usize; 2] {
+        let samples = self.samples();
         let Queues { places, masks, lists, .. } = &mut *self.queues;
         let (zero, mut counts) = (u32x16::splat(simd, 0), [0; 2]);
         for first in blocks.clone().step_by(LANES) {
             let is_pending = mask32x16::from_bitmask(simd, (1 << (blocks.end - first).min(LANES)) - 1);
             let mut coverage = [zero; 4];
-            for (sample, masks) in (0..SAMPLES as u32).zip(&*masks) {
+            for (sample, masks) in (0..samples as u32).zip(&*masks) {
                 let masks = u32x16::from_slice(simd, &masks[first..first + LANES]);
                 for (quad, coverage) in (0..).zip(&mut coverage) {
                     *coverage |= ((masks >> (4 * quad)) & 15) << (4 * sample);
@@ -177,8 +195,7 @@ impl<'a, const SAMPLES: usize> Shading<'a, SAMPLES> {
         counts
     }
 
-    fn shade(&mut self, draw: usize, counts: [usize; 2]) {
-        let draw = &self.part.draws[draw];
+    fn shade(&mut self, Run { draw, uniforms, .. }: Run, counts: [usize; 2]) {
         let program = draw.fragment.as_ref().expect("only a draw with a kernel has pending blocks");
         let for_blocks =
             program.for_blocks(self.part.device, draw.state.graphics.fragment_shader.as_deref(), counts[0] as u32 / 4);
@@ -188,7 +205,7 @@ impl<'a, const SAMPLES: usize> Shading<'a, SAMPLES> {
             list.places[count..count + 4].fill(last);
             list.coverage[count..count + 4].fill(0);
             let call = FragmentCall {
-                uniforms: &draw.uniforms,
+                uniforms,
                 planes: self.buffer.planes.as_mut_ptr(),
                 triangles: &self.queues.triangles,
                 quads: list,
@@ -201,8 +218,10 @@ impl<'a, const SAMPLES: usize> Shading<'a, SAMPLES> {
             // tile, and the draw and its chunks keep the rest alive.
             unsafe { kernel.run(&call) };
         }
-        if let Some(counter) = &draw.counter {
-            counter.fetch_add(samples_passed, Ordering::Relaxed);
+        draw.counters.add(Statistic::SamplesPassed, samples_passed);
+        if draw.state.graphics.fragment_shader.is_some() {
+            // Helpers count, and so does each sample that may have its own invocation.
+            draw.count(Statistic::FragmentInvocations, 4 * (counts[0] + counts[1]) * program.invocations_per_pixel());
         }
     }
 }

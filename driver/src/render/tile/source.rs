@@ -19,8 +19,8 @@ pub struct Group<'a> {
     pub is_front: [u32; LANES],
     /// Some draw among them has a fragment kernel.
     pub is_shaded: bool,
-    /// What the lanes belong to, each with the lane after its last. A clear takes a lane, too.
-    pub runs: SmallVec<[(&'a Work, usize); LANES]>,
+    /// What the lanes belong to, each with its viewport and the lane after its last. A clear takes a lane, too.
+    pub runs: SmallVec<[(&'a Work, usize, usize); LANES]>,
 }
 
 pub struct Source<'a> {
@@ -60,28 +60,28 @@ impl<'a> Source<'a> {
         while lane < LANES
             && let Some((chunk, entries)) = self.lists.last_mut()
         {
-            let number = entries[0].batch;
-            let (work, batch) =
-                (&self.part.batches[chunk.first_batch + usize::from(number)].work, &chunk.batches[usize::from(number)]);
+            let number = entries[0].lot;
+            let lot = &chunk.lots[number as usize];
+            let work = &self.part.batches[lot.batch].work;
             let is_shaded = matches!(work, Work::Draw(draw, _) if self.part.draws[*draw].fragment.is_some());
-            let (positions, first) = (chunk.vertices.positions(batch.base), lane);
-            for entry in entries.iter().take(LANES - lane).take_while(|entry| entry.batch == number) {
-                for (corner, slot) in entry.corners.into_iter().enumerate() {
+            let (positions, first) = (chunk.vertices.positions(lot.base), lane);
+            for entry in entries.iter().take(LANES - lane).take_while(|entry| entry.lot == number) {
+                for (corner, slot) in entry.corners().into_iter().enumerate() {
                     group.positions[corner][lane % LANES] = &positions[slot as usize];
                     prefetch(&positions[slot as usize]);
                 }
                 if is_shaded {
-                    let [a, b, c] = entry.corners.map(|slot| chunk.vertices.varyings_of(batch.base, slot));
+                    let [a, b, c] = entry.corners().map(|slot| chunk.vertices.varyings_of(lot.base, slot));
                     (group.varyings[0][lane % LANES], group.varyings[1][lane % LANES][0]) =
                         ([a as u64, b as u64], c as u64);
-                    group.primitive_ids[lane % LANES] = batch.primitive_id(entry.primitive());
+                    group.primitive_ids[lane % LANES] = lot.ids.get(&chunk.ids, entry.primitive);
                     group.is_front[lane % LANES] = entry.is_front().into();
                     [a, b, c].into_iter().for_each(prefetch);
                 }
                 lane += 1;
             }
             group.is_shaded |= is_shaded;
-            group.runs.push((work, lane));
+            group.runs.push((work, lot.viewport, lane));
             *entries = &entries[lane - first..];
             prefetch(entries.as_ptr().wrapping_add(2 * LANES));
             if entries.is_empty() {

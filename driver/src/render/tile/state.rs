@@ -4,7 +4,7 @@ use ash::vk::{ColorComponentFlags, CompareOp};
 
 use super::depth::EarlyDepth;
 use crate::render::AttachmentSlot;
-use crate::render::kernels::depth_stencil::{Tests, depth_range, depth_scale};
+use crate::render::kernels::depth_stencil::{Tests, depth_scale};
 use crate::render::kernels::fragment::{ColorOutput, FragmentKey};
 use crate::render::target::Target;
 use crate::{DepthBias, GraphicsState};
@@ -27,7 +27,7 @@ pub struct TileState {
 }
 
 impl TileState {
-    pub fn new(state: &GraphicsState, target: &Target, key: &FragmentKey) -> Self {
+    pub fn new(state: &GraphicsState, target: &Target, key: &FragmentKey, is_polygon: bool) -> Self {
         let tests = Tests::new(state, target);
         let shader = state.fragment_shader.as_deref();
         let exports_depth = shader.is_some_and(|shader| shader.traits.writes(scoria_translate::Slot::FragDepth));
@@ -47,7 +47,7 @@ impl TileState {
                 compare: test.compare,
                 writes: test.writes && key.tests.is_none(),
                 scale: depth_scale(test.planes.format),
-                range: depth_range(state),
+                range: [0.0, 1.0],
             });
 
         let replaces = |color: &ColorOutput| {
@@ -64,7 +64,7 @@ impl TileState {
         let colors: u32 =
             key.colors.iter().map(|color| bit(AttachmentSlot::Color(color.location as usize), true)).sum();
         let depth_write = tests.depth.filter(|test| test.writes).map(|test| test.compare);
-        let is_polygon = state.topology.as_raw() >= ash::vk::PrimitiveTopology::TRIANGLE_LIST.as_raw();
+
         let biased = target.planes(AttachmentSlot::Depth).filter(|_| state.raster.depth_bias_enable && is_polygon);
         Self {
             samples: key.samples,

@@ -94,8 +94,8 @@ impl Other {
                     .zip(&args[3..])
                     .for_each(|(part, &value)| store(indexed(registers, 0) + part, run.ty, registers.get(value, 0))),
                 Op::Scatter(run) => {
-                    for (part, &value) in parts(run.ty).zip(&args[3..]) {
-                        for lane in (0..width).filter(|&lane| registers.get(args[2], lane) != 0) {
+                    for lane in (0..width).filter(|&lane| registers.get(args[2], lane) != 0) {
+                        for (part, &value) in parts(run.ty).zip(&args[3..]) {
                             store(indexed(registers, lane) + part, run.ty, registers.get(value, lane));
                         }
                     }

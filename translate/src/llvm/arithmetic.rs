@@ -1,5 +1,6 @@
 //! Arithmetic, written so that no input gives poison and each gives what [`crate::ir::eval`] does.
 
+use inkwell::types::IntType;
 use inkwell::values::InstructionOpcode as Opcode;
 use inkwell::{FloatPredicate, IntPredicate};
 
@@ -275,18 +276,27 @@ impl<'c> Emitter<'c> {
         }
     }
 
+    /// An integer with a bit for each lane.
+    fn bits_type(&self) -> IntType<'c> {
+        self.context
+            .custom_width_int_type(self.function.width.try_into().expect("a subgroup has lanes"))
+            .expect("it is short")
+    }
+
+    pub fn mask_bits(&self, mask: Llvm<'c>) -> Built<Llvm<'c>> {
+        self.cast_lanes(Opcode::ZExt, self.bitcast(mask, self.bits_type().into())?, Type::I64)
+    }
+
     pub fn across_lanes(&mut self, inst: &Inst) -> Built<Llvm<'c>> {
         let width = self.function.width;
-        let bits_type =
-            self.context.custom_width_int_type(width.try_into().expect("a subgroup has lanes")).expect("it is short");
         match inst.op {
             Op::MaskBits => {
                 let mask = self.get_as(inst.args[0], true)?;
-                self.cast_lanes(Opcode::ZExt, self.bitcast(mask, bits_type.into())?, Type::I64)
+                self.mask_bits(mask)
             }
             Op::LaneBit => {
                 let bits = self.get(inst.args[0])?.into_int_value();
-                let bits = self.builder.build_int_cast_sign_flag(bits, bits_type, false, "")?;
+                let bits = self.builder.build_int_cast_sign_flag(bits, self.bits_type(), false, "")?;
                 self.bitcast(bits.into(), self.value_type(Type::Bool, true))
             }
             _ => {

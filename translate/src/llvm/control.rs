@@ -1,10 +1,10 @@
 //! Regions, phi nodes and the choice of emitter for each instruction.
 
-use inkwell::AtomicOrdering;
 use inkwell::basic_block::BasicBlock;
 use inkwell::values::{BasicValue, IntValue, PhiValue};
+use inkwell::{AtomicOrdering, IntPredicate};
 
-use super::{Built, Emitter};
+use super::{Built, Emitter, Llvm};
 use crate::ir::{Block, Branch, End, Label, Loop, Node, Op, Region, Value};
 
 #[derive(Clone)]
@@ -99,6 +99,23 @@ impl<'c> Emitter<'c> {
             self.builder.position_at_end(start);
             self.region(arm)?;
         }
+        Ok(())
+    }
+
+    /// Builds a loop over the lanes in which `mask` holds, lowest first.
+    pub fn for_each_lane(&self, mask: Llvm<'c>, body: impl FnOnce(IntValue<'c>) -> Built<()>) -> Built<()> {
+        let (builder, before, all) = (&self.builder, self.current_block(), self.mask_bits(mask)?.into_int_value());
+        let (each, after, none) = (self.new_block(), self.new_block(), all.get_type().const_zero());
+        builder.build_conditional_branch(builder.build_int_compare(IntPredicate::NE, all, none, "")?, each, after)?;
+        builder.position_at_end(each);
+        let phi = builder.build_phi(all.get_type(), "")?;
+        let (left, is_never_zero) = (phi.as_basic_value().into_int_value(), self.context.bool_type().const_all_ones());
+        let lane = self.intrinsic("llvm.cttz", &[all.get_type().into()], &[left.into(), is_never_zero.into()])?;
+        body(builder.build_int_truncate(lane.into_int_value(), self.context.i32_type(), "")?)?;
+        let rest = builder.build_and(left, builder.build_int_add(left, all.get_type().const_all_ones(), "")?, "")?;
+        phi.add_incoming(&[(&all, before), (&rest, each)]);
+        builder.build_conditional_branch(builder.build_int_compare(IntPredicate::NE, rest, none, "")?, each, after)?;
+        builder.position_at_end(after);
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! Memory accesses. Widening has settled their bounds.
 
 use inkwell::types::{BasicType, BasicTypeEnum};
-use inkwell::values::{BasicValue, InstructionOpcode as Opcode, PointerValue};
+use inkwell::values::{BasicValue, InstructionOpcode as Opcode, IntValue, PointerValue};
 use inkwell::{AddressSpace, AtomicOrdering, AtomicRMWBinOp};
 
 use super::values::vector_of;
@@ -120,7 +120,7 @@ impl<'c> Emitter<'c> {
             let piece_type =
                 if is_double { vector_of(self.scalar_type(Type::F64), 1) } else { vector_of(element, length) };
             let piece = |lane: u32| {
-                let pointer = self.displaced(self.lane_pointer(base, lane)?, first * run.ty.bytes())?;
+                let pointer = self.displaced(self.lane_pointer(base, self.int(lane))?, first * run.ty.bytes())?;
                 self.read(piece_type, pointer.into_pointer_value())
             };
             // Vector `k` holds the runs of lanes `k`, `k + length` and so on.
@@ -137,14 +137,17 @@ impl<'c> Emitter<'c> {
     fn spill_addresses(&mut self, inst: &Inst) -> Built<Option<Llvm<'c>>> {
         let (base, offsets) = (self.get(inst.args[0])?, self.get_as(inst.args[1], true)?);
         let spilled = if base.is_vector_value() { self.pointer(base, offsets)? } else { offsets };
-        self.builder.build_store(self.spill, spilled)?.set_volatile(true).expect(IS_ACCESS);
+        let store = self.builder.build_store(self.spill, spilled)?;
+        store.set_alignment(super::SPILL_ALIGNMENT).and(store.set_volatile(true)).expect(IS_ACCESS);
         Ok((!base.is_vector_value()).then_some(base))
     }
 
     /// The load is volatile and so stays in place: use one pointer before fetching the next, or they fill the registers.
-    fn lane_pointer(&self, base: Option<Llvm<'c>>, lane: u32) -> Built<Llvm<'c>> {
+    fn lane_pointer(&self, base: Option<Llvm<'c>>, lane: IntValue<'c>) -> Built<Llvm<'c>> {
         let ty = if base.is_some() { Type::I32 } else { Type::I64 };
-        let slot = self.displaced(self.spill.into(), lane * ty.bytes())?.into_pointer_value();
+        let slot = self
+            .pointer(self.spill.into(), self.builder.build_int_mul(lane, self.int(ty.bytes()), "")?.into())?
+            .into_pointer_value();
         let value = self.builder.build_load(self.scalar_type(ty), slot, "")?;
         value.as_instruction_value().expect(IS_ACCESS).set_volatile(true).expect(IS_ACCESS);
         base.map_or_else(|| self.displaced(value, 0), |base| self.pointer(base, value))
@@ -177,23 +180,36 @@ impl<'c> Emitter<'c> {
     }
 
     pub fn store(&mut self, inst: &Inst) -> Built<()> {
-        let (run, wide) = match &inst.op {
-            Op::Store(run) => (*run, false),
-            Op::Scatter(run) => (*run, true),
+        let run = match &inst.op {
+            Op::Store(run) => *run,
+            Op::Scatter(run) => return self.scatter(*run, inst),
             Op::StoreRows(run, offsets) => return self.store_rows(*run, offsets, inst),
             op => unreachable!("{op:?} is not a store"),
         };
-        let first = self.operand_pointer(inst, wide)?;
+        let first = self.operand_pointer(inst, false)?;
         for (index, &value) in (0..).zip(&inst.args[3..]) {
-            let (pointer, value) = (self.displaced(first, index * run.ty.bytes())?, self.get_as(value, wide)?);
-            if wide {
-                let args = [value, pointer, self.int(1).into(), self.get_as(inst.args[2], true)?];
-                self.intrinsic("llvm.masked.scatter", &[value.get_type(), pointer.get_type()], &args)?;
-            } else {
-                self.write(pointer.into_pointer_value(), value)?;
-            }
+            let (pointer, value) = (self.displaced(first, index * run.ty.bytes())?, self.get(value)?);
+            self.write(pointer.into_pointer_value(), value)?;
         }
         Ok(())
+    }
+
+    /// Lays the runs out lane by lane on the stack, and copies those of the active lanes in a loop.
+    /// That is less code than a scatter instruction's fallback, and faster than the instruction for each scalar.
+    fn scatter(&mut self, run: Run, inst: &Inst) -> Built<()> {
+        let (width, count, element) = (self.function.width, u32::from(run.count), self.scalar_type(run.ty));
+        let values = inst.args[3..].iter().map(|&value| self.get_as(value, true)).collect::<Built<Vec<_>>>()?;
+        let (stride, runs) = (count.next_power_of_two(), self.displaced(self.spill.into(), width * Type::I64.bytes())?);
+        let by_lane =
+            self.shuffle(self.concat(&values)?, (0..width * stride).map(|at| at % stride * width + at / stride))?;
+        self.write(runs.into_pointer_value(), by_lane)?;
+        let base = self.spill_addresses(inst)?;
+        let mask = self.get_as(inst.args[2], true)?;
+        self.for_each_lane(mask, |lane| {
+            let offset = self.builder.build_int_mul(lane, self.int(stride * run.ty.bytes()), "")?;
+            let own = self.read(vector_of(element, count), self.pointer(runs, offset.into())?.into_pointer_value())?;
+            self.write(self.lane_pointer(base, lane)?.into_pointer_value(), own)
+        })
     }
 
     fn store_rows(&mut self, run: Run, offsets: &[u64], inst: &Inst) -> Built<()> {

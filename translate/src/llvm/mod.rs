@@ -20,11 +20,13 @@ use inkwell::values::{BasicValueEnum, FunctionValue, PointerValue};
 use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result};
-use crate::ir::{Function, Value};
+use crate::ir::{Function, MAX_RUN_SIZE, Value};
 use crate::{Cpu, DebugFlags};
 
 type Llvm<'c> = BasicValueEnum<'c>;
 type Built<T> = Result<T, BuilderError>;
+
+const SPILL_ALIGNMENT: u32 = 64;
 
 struct Emitter<'c> {
     context: &'c Context,
@@ -38,7 +40,7 @@ struct Emitter<'c> {
     /// The enclosing blocks, innermost last.
     joins: Vec<control::Join<'c>>,
     resume: Option<control::Resume<'c>>,
-    /// Stack space through which a gather moves its addresses from a vector to scalars.
+    /// Stack space through which gathers and scatters move addresses and values from vectors to scalars.
     spill: PointerValue<'c>,
 }
 
@@ -114,7 +116,13 @@ impl<'c> Emitter<'c> {
         kernel.add_attribute(AttributeLoc::Function, context.create_string_attribute("probe-stack", "inline-asm"));
         let builder = context.create_builder();
         builder.position_at_end(context.append_basic_block(kernel, ""));
-        let spill = builder.build_alloca(address.vec_type(function.width), "")?;
+        let spill =
+            builder.build_alloca(context.i8_type().array_type(function.width * (8 + MAX_RUN_SIZE as u32)), "")?;
+        spill
+            .as_instruction()
+            .expect("it is an allocation")
+            .set_alignment(SPILL_ALIGNMENT)
+            .expect("it is a power of two");
         let (values, parts) = (vec![None; function.insts.len()], FxHashMap::default());
         let mut emitter = Self {
             context,

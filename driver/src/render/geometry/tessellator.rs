@@ -6,7 +6,9 @@ use scoria_translate::{Domain, Spacing};
 use crate::MAX_TESSELLATION_LEVEL;
 use crate::render::vector::LANES;
 
+/// Vertices are told apart more finely than a shader sees them, so that a segment can have no length.
 const ONE: u32 = 1 << 22;
+const STEPS: u32 = 1 << 16;
 
 type Point = [u32; 2];
 
@@ -102,7 +104,7 @@ impl Pattern {
 
     fn corner(&mut self, point: Point) {
         let index = *self.indices.entry(point).or_insert_with(|| {
-            self.coords.push(point.map(|along| along as f32 / ONE as f32));
+            self.coords.push(point.map(|along| (along as f32 / (ONE / STEPS) as f32).round_ties_even() / STEPS as f32));
             self.coords.len() as u32 - 1
         });
         self.corners.push(index);
@@ -113,8 +115,12 @@ impl Pattern {
     }
 
     fn cell(&mut self, [left, right]: [u32; 2], [low, high]: [u32; 2]) {
-        self.triangle([[left, low], [right, low], [right, high]]);
-        self.triangle([[left, low], [right, high], [left, high]]);
+        let mut corners = [[left, low], [right, low], [right, high], [left, high]];
+        // The diagonal points at the middle of the domain.
+        corners.rotate_left(usize::from((left + right > ONE) != (low + high > ONE)));
+        let [a, b, c, d] = corners;
+        self.triangle([a, b, c]);
+        self.triangle([a, c, d]);
     }
 
     /// Fills the band between two rows of points, which run with the inner row on their left.
@@ -196,7 +202,7 @@ mod tests {
                         let [a, b, c] = [0, 1, 2].map(|at| pattern.coords[corners[at] as usize].map(f64::from));
                         (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
                     });
-                    assert!(doubled_areas.clone().all(|doubled| doubled > 0.0), "{domain:?} {spacing:?} {levels:?}");
+                    assert!(doubled_areas.clone().all(|doubled| doubled >= 0.0), "{domain:?} {spacing:?} {levels:?}");
                     assert!((doubled_areas.sum::<f64>() - area).abs() < 1e-9, "{domain:?} {spacing:?} {levels:?}");
                 }
             }

@@ -52,6 +52,7 @@ pub const DEVICE_EXTENSIONS: Extensions = extensions![
     khr::relaxed_block_layout,
     khr::sampler_mirror_clamp_to_edge,
     khr::shader_draw_parameters,
+    khr::shader_non_semantic_info,
     khr::storage_buffer_storage_class,
     khr::swapchain,
     khr::synchronization2,

@@ -30,10 +30,12 @@ demo: all
 	scripts/install-packages demo
 	VK_DRIVER_FILES="$(MANIFEST)" scripts/demo "$(RELEASE)/vkcube.png"
 
-# Cargo does not build a cdylib for tests, and they load it.
+# Cargo does not build a cdylib for tests, and they load it. Short tests end before a shader turns hot, so the
+# Vulkan tests run again on native code.
 test: deps
 	cargo build --workspace
 	cargo test --workspace
+	SCORIA_TIER=jit cargo test --workspace --test vulkan
 
 bench: all $(LAVAPIPE) $(SWIFTSHADER)
 	scripts/install-packages bench

@@ -49,8 +49,19 @@ pub fn manifest() -> PathBuf {
 }
 
 /// The environment in which the loader sees the driver under test, and no other driver or implicit layer.
-pub fn environment() -> [(&'static str, PathBuf); 2] {
-    [("VK_DRIVER_FILES", manifest()), ("VK_LOADER_LAYERS_DISABLE", "~implicit~".into())]
+///
+/// The driver's shader cache goes among the build products, not in the user's home.
+pub fn environment() -> [(&'static str, PathBuf); 3] {
+    environment_for(manifest())
+}
+
+/// As [`environment`], for the driver that `manifest` names.
+pub fn environment_for(manifest: PathBuf) -> [(&'static str, PathBuf); 3] {
+    [
+        ("VK_DRIVER_FILES", manifest),
+        ("VK_LOADER_LAYERS_DISABLE", "~implicit~".into()),
+        ("XDG_CACHE_HOME", profile_directory().join("harness/cache")),
+    ]
 }
 
 /// A hash that is the same in every process of one build.

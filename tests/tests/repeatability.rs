@@ -1,4 +1,4 @@
-//! The same bits on any number of threads and any CPU.
+//! The same bits on any number of threads, on any CPU, and interpreted or native.
 
 use std::collections::HashSet;
 
@@ -19,9 +19,15 @@ fn assert_repeatable(work: impl Fn(&Gpu) -> Vec<u32>) {
         assert!(distinct > 1000, "only {distinct} different values came out");
         eprintln!("{:016x}", driver::fingerprint(words));
     };
-    let settings =
-        [("SCORIA_THREADS", "1"), ("SCORIA_THREADS", "2"), ("SCORIA_THREADS", "7"), ("SCORIA_CPU", "x86-64-v3")];
-    let hashes = settings.map(|setting| isolated(&[setting], report));
+    let native = ("SCORIA_TIER", "jit");
+    let settings = [
+        [native, ("SCORIA_THREADS", "1")],
+        [native, ("SCORIA_THREADS", "2")],
+        [native, ("SCORIA_THREADS", "7")],
+        [native, ("SCORIA_CPU", "x86-64-v3")],
+        [("SCORIA_TIER", "interpret"), ("SCORIA_THREADS", "2")],
+    ];
+    let hashes = settings.map(|setting| isolated(&setting, report));
     assert!(hashes.iter().all(|hash| *hash == hashes[0]), "{settings:?} gave {hashes:?}");
 }
 

@@ -14,7 +14,17 @@ SWIFTSHADER ?= $(DEBIAN_SWIFTSHADER)
 # Options for `scoria-bench compare`, such as BENCH="pbr --pictures target/pictures".
 BENCH ?=
 
-.PHONY: all deps demo test bench
+# The Khronos CTS's program, and options for `scoria-cts`, such as CTS="glsl ubo --sample 500 --seed 7".
+DEQP_VK ?=
+CTS ?=
+TOOLS := $(abspath $(CARGO_TARGET_DIR))/tools
+DEQP_RUNNER ?= $(TOOLS)/bin/deqp-runner
+
+ifeq ($(filter conformance,$(MAKECMDGOALS))$(DEQP_VK),conformance)
+$(error DEQP_VK must name a deqp-vk program. Khronos publishes its source at https://github.com/KhronosGroup/VK-GL-CTS)
+endif
+
+.PHONY: all deps demo test bench conformance
 .NOTPARALLEL:
 
 all:
@@ -41,6 +51,14 @@ bench: all $(LAVAPIPE) $(SWIFTSHADER)
 	scripts/install-packages bench
 	cargo run --release --package scoria-conformance -- \
 		compare --lavapipe "$(LAVAPIPE)" --swiftshader "$(SWIFTSHADER)" $(BENCH)
+
+conformance: all $(DEQP_RUNNER)
+	cargo run --release --package scoria-conformance --bin scoria-cts -- --deqp-vk "$(DEQP_VK)" \
+		--runner "$(DEQP_RUNNER)" --expectations conformance/expectations.csv \
+		--output "$(CARGO_TARGET_DIR)/conformance" $(CTS)
+
+$(TOOLS)/bin/deqp-runner:
+	cargo install --locked --root "$(TOOLS)" --version 0.24.0 deqp-runner
 
 $(CONDA_LAVAPIPE):
 	@command -v micromamba >/dev/null || { echo >&2 "lavapipe 26 comes from conda-forge: install micromamba," \

@@ -29,7 +29,7 @@ fn main() -> anyhow::Result<()> {
         Command::Compare(arguments) => compare::run(&arguments),
         Command::Run(arguments) => measure::run(&arguments),
         Command::List => {
-            workloads::cases().for_each(|case| println!("{:<18} {}", case.name(), case.workload.describe(case.size)));
+            workloads::cases().for_each(|case| println!("{:<20} {}", case.name(), case.workload.describe(case.size)));
             Ok(())
         }
     }

@@ -25,7 +25,7 @@ pub struct Report<'d> {
 
 fn print_row(name: &str, work: &str, figures: impl Iterator<Item = String>) {
     let figures: String = figures.map(|figure| format!(" {figure:>14} |")).collect();
-    println!("| {name:<18} | {work:<44} |{figures}");
+    println!("| {name:<20} | {work:<44} |{figures}");
 }
 
 impl<'d> Report<'d> {

@@ -1,16 +1,33 @@
 //! The workloads. Each is written as an application would be for a GPU, in a file of its own, and listed in `ALL`.
 
+mod histogram;
+mod interface;
 mod layers;
+mod march;
+mod nbody;
 mod pbr;
 mod saxpy;
+mod scan;
 mod sgemm;
 mod triangles;
 
 use anyhow::{Context, Result, bail};
 use scoria_tests::{Commands, Gpu, Image};
 
-const ALL: &[&dyn Workload] =
-    &[&saxpy::Saxpy, &sgemm::BLOCKED, &sgemm::TEXTBOOK, &layers::Layers, &triangles::Triangles, &pbr::Pbr];
+const ALL: &[&dyn Workload] = &[
+    &saxpy::Saxpy,
+    &sgemm::BLOCKED,
+    &sgemm::TEXTBOOK,
+    &layers::Layers,
+    &triangles::Triangles,
+    &pbr::Pbr,
+    &interface::Interface,
+    &march::March,
+    &nbody::NBody,
+    &scan::SHARED,
+    &scan::SUBGROUP,
+    &histogram::Histogram,
+];
 
 pub trait Workload: Sync {
     fn name(&self) -> &'static str;

@@ -91,7 +91,7 @@ fn race(case: Case, contenders: &[Contender], duration: Duration, directory: &Pa
     let check = |(driver, result): (Driver, Result<Measurement>)| {
         let measurement = result?;
         let checked = match (case.workload.kind(), peers.iter().find(|&&peer| peer != driver)) {
-            (Kind::Compute, _) => true,
+            (Kind::Compute | Kind::Transfer, _) => true,
             (Kind::Graphics, None) => false,
             (Kind::Graphics, Some(&peer)) => {
                 let difference = Picture::load(&path(driver))?.difference(&Picture::load(&path(peer))?);

@@ -69,7 +69,7 @@ impl<'d> Report<'d> {
             let mean = (self.ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / count as f64).exp();
             println!("Speed-up over the faster peer, geometric mean of {count}: {mean:.2}x");
         }
-        println!("Times are medians, from submit to fence. Compute results are checked against the host's.");
+        println!("Times are medians, from submit to fence. Values are checked against the host's.");
         println!(
             "Pictures must match a peer's: mean error up to {}/255, at most {}% of pixels off by over {} (?: no peer).",
             tolerance.mean,

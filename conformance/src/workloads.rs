@@ -1,9 +1,12 @@
 //! The workloads. Each is written as an application would be for a GPU, in a file of its own, and listed in `ALL`.
 
+mod blur;
+mod copy;
 mod histogram;
 mod interface;
 mod layers;
 mod march;
+mod mipmaps;
 mod nbody;
 mod pbr;
 mod saxpy;
@@ -19,14 +22,18 @@ const ALL: &[&dyn Workload] = &[
     &sgemm::BLOCKED,
     &sgemm::TEXTBOOK,
     &layers::Layers,
-    &triangles::Triangles,
+    &triangles::FINE,
     &pbr::Pbr,
     &interface::Interface,
     &march::March,
+    &triangles::MULTISAMPLED,
     &nbody::NBody,
     &scan::SHARED,
     &scan::SUBGROUP,
     &histogram::Histogram,
+    &blur::Blur,
+    &copy::BufferCopy,
+    &mipmaps::Mipmaps,
 ];
 
 pub trait Workload: Sync {
@@ -45,6 +52,8 @@ pub trait Workload: Sync {
 pub enum Kind {
     /// Ends in [`Output::Values`].
     Compute,
+    /// Ends in [`Output::Values`].
+    Transfer,
     /// Ends in [`Output::Picture`].
     Graphics,
 }
@@ -111,4 +120,10 @@ fn check_values(actual: &[f32], expected: impl IntoIterator<Item = f32>, toleran
         }
     }
     Ok(())
+}
+
+/// As [`check_values`], for RGBA8 texels.
+fn check_bytes(actual: &[[u8; 4]], expected: &[[u8; 4]], tolerance: u8) -> Result<()> {
+    let floats = |texels: &[[u8; 4]]| Vec::from_iter(texels.as_flattened().iter().copied().map(f32::from));
+    check_values(&floats(actual), floats(expected), tolerance.into())
 }

@@ -4,7 +4,7 @@ use ash::vk;
 use bytemuck::Pod;
 
 use crate::gpu::create;
-use crate::{Binding, Gpu, Picture};
+use crate::{Binding, Commands, Gpu, Picture};
 
 /// An image with memory, in the `GENERAL` layout.
 #[derive(Clone, Copy)]
@@ -209,18 +209,20 @@ impl Image<'_> {
         self.gpu.run(|commands| commands.copy_to_image(staging, self.handle, vk::ImageLayout::GENERAL, &regions));
     }
 
-    /// Fills each level from the one before by a linear blit.
     pub fn generate_mipmaps(&self) {
-        self.gpu.run(|commands| {
-            (1..self.info.mip_levels).fold(commands, |commands, level| {
-                let region = vk::ImageBlit::default()
-                    .src_subresource(self.level(level - 1))
-                    .src_offsets(self.corners(level - 1))
-                    .dst_subresource(self.level(level))
-                    .dst_offsets(self.corners(level));
-                commands.blit(self, self, region, vk::Filter::LINEAR).barrier()
-            })
-        });
+        self.gpu.run(|commands| self.record_mipmaps(commands));
+    }
+
+    /// Fills each level from the one before by a linear blit.
+    pub fn record_mipmaps<'c>(&self, commands: Commands<'c>) -> Commands<'c> {
+        (1..self.info.mip_levels).fold(commands, |commands, level| {
+            let region = vk::ImageBlit::default()
+                .src_subresource(self.level(level - 1))
+                .src_offsets(self.corners(level - 1))
+                .dst_subresource(self.level(level))
+                .dst_offsets(self.corners(level));
+            commands.blit(self, self, region, vk::Filter::LINEAR).barrier()
+        })
     }
 
     /// The first level, with one `T` a texel.

@@ -21,6 +21,11 @@ impl<'g> Image<'g> {
         Attachment { image: *self, view: self.view(), load, store, clear: Default::default() }
     }
 
+    /// Neither loaded nor cleared, since the pass writes every texel.
+    pub fn overwritten(&self) -> Attachment<'g> {
+        Attachment { load: vk::AttachmentLoadOp::DONT_CARE, ..self.loaded() }
+    }
+
     /// Cleared to a colour of `f32`, `u32` or `i32` channels.
     pub fn cleared<T: bytemuck::Pod>(&self, color: [T; 4]) -> Attachment<'g> {
         let clear = vk::ClearValue { color: vk::ClearColorValue { uint32: bytemuck::cast(color) } };

@@ -262,7 +262,8 @@ fn fetches_gathers_offsets_and_queries_address_single_texels() {
     let (gpu, texels) = (Gpu::default(), Texels::new(uvec3(9, 6, 1)));
     let image = gpu.image(RGBA8, [9, 6]).mipmapped().with(&texels.bytes);
     let points = grid([9, 6], |x, y| vec4(x as f32, y as f32, 0.0, 0.0));
-    let check = |sampler, expression: &str, expected: &dyn Fn(&dyn Fn(i32, i32) -> Vec4) -> Vec4| {
+    type Neighbors<'a> = &'a dyn Fn(i32, i32) -> Vec4;
+    let check = |sampler, expression: &str, expected: fn(Neighbors) -> Vec4| {
         println!("{expression}");
         let near = |at: &Vec4| {
             expected(&|x, y| texels.fetch(at.truncate().as_ivec3() + ivec3(x, y, 0), Address::CLAMP_TO_EDGE))
@@ -270,12 +271,12 @@ fn fetches_gathers_offsets_and_queries_address_single_texels() {
         let results = look_up(&gpu, "sampler2D", image.sampled(sampler), expression, &points);
         assert_near(&results, &Vec::from_iter(points.iter().map(near)), 1e-4);
     };
-    check(linear(), "texelFetch(t, ivec2(x.xy), 0)", &|texel| texel(0, 0));
-    check(nearest(), "textureLodOffset(t, (x.xy + 0.5) / vec2(9, 6), 0.0, ivec2(-2, 3))", &|texel| texel(-2, 3));
-    check(linear(), "textureGather(t, (x.xy + 1.0) / vec2(9, 6), 2)", &|texel| {
+    check(linear(), "texelFetch(t, ivec2(x.xy), 0)", |texel| texel(0, 0));
+    check(nearest(), "textureLodOffset(t, (x.xy + 0.5) / vec2(9, 6), 0.0, ivec2(-2, 3))", |texel| texel(-2, 3));
+    check(linear(), "textureGather(t, (x.xy + 1.0) / vec2(9, 6), 2)", |texel| {
         vec4(texel(0, 1).z, texel(1, 1).z, texel(1, 0).z, texel(0, 0).z)
     });
-    check(linear(), "textureSize(t, 1), textureQueryLevels(t), 0", &|_| vec4(4.0, 3.0, 4.0, 0.0));
+    check(linear(), "textureSize(t, 1), textureQueryLevels(t), 0", |_| vec4(4.0, 3.0, 4.0, 0.0));
 
     let unnormalized = nearest().max_lod(0.0).unnormalized_coordinates(true);
     let first_level = image.view_with(|view| view.subresource_range(image.whole().level_count(1)));

@@ -4,13 +4,23 @@ use ash::vk;
 use bytemuck::{Pod, Zeroable};
 use glam::camera::rh::{proj::vulkan::perspective, view::look_at_mat4};
 use glam::{EulerRot, Mat4, Vec3, Vec4, vec3, vec4};
-use scoria_tests::{Gpu, Pass, Random};
+use scoria_tests::{Gpu, Image, Pass, Random, Subpass};
 
 use super::{Job, Kind, Output, Size, Workload};
 use crate::mesh::{Mesh, Vertex};
 use crate::texture::{color_target, depth_target};
 
-pub struct Triangles;
+pub struct Triangles {
+    name: &'static str,
+    /// The cells of one ring, at the small and the large size.
+    cells: [[u32; 2]; 2],
+    multisampled: bool,
+}
+
+pub const FINE: Triangles = Triangles { name: "triangles", cells: [[32, 16], [100, 50]], multisampled: false };
+
+/// Coarser rings, with four samples a pixel that the pass resolves.
+pub const MULTISAMPLED: Triangles = Triangles { name: "msaa", cells: [[16, 8], [32, 16]], multisampled: true };
 
 const COLUMNS: u32 = 10;
 const ROWS: u32 = 5;
@@ -23,14 +33,31 @@ struct Scene {
     light: Vec4,
 }
 
-/// The cells of one ring.
-fn cells(size: Size) -> [u32; 2] {
-    size.pick([32, 16], [100, 50])
+impl Triangles {
+    fn cells(&self, size: Size) -> [u32; 2] {
+        size.pick(self.cells[0], self.cells[1])
+    }
+
+    fn pass<'g>(&self, gpu: &'g Gpu, target: &Image<'g>, extent: [u32; 2]) -> Pass<'g> {
+        let background = [0.1f32, 0.1, 0.15, 1.0];
+        if !self.multisampled {
+            return Pass::new(&[
+                target.cleared(background),
+                depth_target(gpu, extent).cleared_depth(1.0, 0).discarded(),
+            ]);
+        }
+        let samples = |format, usage| gpu.image(format, extent).usage(usage).multisampled().build();
+        let color = samples(target.info.format, vk::ImageUsageFlags::COLOR_ATTACHMENT).cleared(background);
+        let depth =
+            samples(vk::Format::D32_SFLOAT, vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT).cleared_depth(1.0, 0);
+        let subpass = Subpass { colors: vec![0], depth: Some(1), resolves: vec![2], ..Subpass::default() };
+        Pass::builder(&[color.discarded(), depth.discarded(), target.overwritten()]).subpasses(&[subpass]).build()
+    }
 }
 
 impl Workload for Triangles {
     fn name(&self) -> &'static str {
-        "triangles"
+        self.name
     }
 
     fn kind(&self) -> Kind {
@@ -38,20 +65,20 @@ impl Workload for Triangles {
     }
 
     fn describe(&self, size: Size) -> String {
-        let ([width, height], [around, along]) = (size.screen(), cells(size));
-        format!("{} small lit triangles, {width}x{height}", COLUMNS * ROWS * around * along * 2)
+        let ([width, height], [around, along]) = (size.screen(), self.cells(size));
+        let kind = if self.multisampled { "triangles at 4x MSAA" } else { "small lit triangles" };
+        format!("{} {kind}, {width}x{height}", COLUMNS * ROWS * around * along * 2)
     }
 
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {
-        let ring = Mesh::torus(gpu, cells(size));
+        let ring = Mesh::torus(gpu, self.cells(size));
         let eye = vec3(0.0, 0.0, 16.0);
         let camera = perspective(0.7, 16.0 / 9.0, 1.0, 50.0) * look_at_mat4(eye, Vec3::ZERO, Vec3::Y);
         let light = vec3(0.4, 0.7, 0.6).normalize();
         let scene = gpu.buffer(&[Scene { camera, eye: eye.extend(1.0), light: light.extend(0.0) }]);
 
         let target = color_target(gpu, vk::Format::R8G8B8A8_UNORM, size.screen());
-        let depth = depth_target(gpu, size.screen());
-        let pass = Pass::new(&[target.cleared([0.1f32, 0.1, 0.15, 1.0]), depth.cleared_depth(1.0, 0).discarded()]);
+        let pass = self.pass(gpu, &target, size.screen());
         let pipeline = (pass.pipeline(include_str!("shaders/triangles.vert"), include_str!("shaders/triangles.frag")))
             .vertices::<Vertex>(&Vertex::ATTRIBUTES[..2])
             .bindings(&[scene.uniform()])

@@ -7,6 +7,9 @@ use std::sync::OnceLock;
 /// Names the manifest of another driver to run in place of Scoria, to prove a test right.
 pub const OVERRIDE_VARIABLE: &str = "SCORIA_TEST_DRIVER";
 
+/// Stands in for `XDG_CACHE_HOME`. Without it Scoria has no disk cache, so that no run depends on an earlier one.
+pub const CACHE_VARIABLE: &str = "SCORIA_TEST_CACHE";
+
 /// The cargo profile directory that this program was built in, such as `target/debug`.
 fn profile_directory() -> PathBuf {
     let program = std::env::current_exe().expect("the program has a path");
@@ -51,16 +54,18 @@ pub fn manifest() -> PathBuf {
 /// The environment in which the loader sees the driver under test, and no other driver or implicit layer.
 ///
 /// The driver's shader cache goes among the build products, not in the user's home.
-pub fn environment() -> [(&'static str, PathBuf); 3] {
+pub fn environment() -> [(&'static str, PathBuf); 4] {
     environment_for(manifest())
 }
 
 /// As [`environment`], for the driver that `manifest` names.
-pub fn environment_for(manifest: PathBuf) -> [(&'static str, PathBuf); 3] {
+pub fn environment_for(manifest: PathBuf) -> [(&'static str, PathBuf); 4] {
+    let cache = std::env::var_os(CACHE_VARIABLE).map(PathBuf::from);
     [
         ("VK_DRIVER_FILES", manifest),
         ("VK_LOADER_LAYERS_DISABLE", "~implicit~".into()),
-        ("XDG_CACHE_HOME", profile_directory().join("harness/cache")),
+        ("SCORIA_CACHE", if cache.is_some() { "on" } else { "off" }.into()),
+        ("XDG_CACHE_HOME", cache.unwrap_or_else(|| profile_directory().join("harness/cache"))),
     ]
 }
 

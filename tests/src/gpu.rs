@@ -46,6 +46,8 @@ pub struct Gpu {
     pub device: ash::Device,
     pub queue: vk::Queue,
     pub properties: vk::PhysicalDeviceProperties,
+    /// Pipelines are created with this. It starts as null.
+    pub pipeline_cache: vk::PipelineCache,
     pub(crate) command_pool: vk::CommandPool,
     pub(crate) messages: Box<Messages>,
     cleanups: RefCell<Vec<Cleanup>>,
@@ -71,9 +73,10 @@ impl Gpu {
         let (properties, queue) =
             unsafe { (instance.get_physical_device_properties(physical), device.get_device_queue(0, 0)) };
 
-        let command_pool = vk::CommandPool::null();
+        let (pipeline_cache, command_pool) = Default::default();
         let cleanups = RefCell::default();
-        let mut gpu = Self { instance, physical, device, queue, properties, command_pool, messages, cleanups };
+        let mut gpu =
+            Self { instance, physical, device, queue, properties, pipeline_cache, command_pool, messages, cleanups };
         // SAFETY: this is the first cleanup, so it runs after every other object is gone.
         gpu.defer(move |gpu| unsafe {
             gpu.device.destroy_device(None);
@@ -88,6 +91,19 @@ impl Gpu {
     /// Runs `cleanup` when the `Gpu` is dropped: on an idle device, and last in, first out.
     pub fn defer(&self, cleanup: impl FnOnce(&Gpu) + 'static) {
         self.cleanups.borrow_mut().push(Box::new(cleanup));
+    }
+
+    /// Runs `work`, then resets every command buffer and destroys what `work` made. None of that may be used again.
+    pub fn scoped(&self, work: impl FnOnce()) {
+        let kept = self.cleanups.borrow().len();
+        work();
+        // SAFETY: the device is alive, a `Gpu` is used by one thread, and the pool is reset once nothing executes.
+        unsafe {
+            self.device.device_wait_idle().expect("the device is not lost");
+            self.device.reset_command_pool(self.command_pool, vk::CommandPoolResetFlags::RELEASE_RESOURCES).unwrap();
+        }
+        let cleanups = self.cleanups.borrow_mut().split_off(kept);
+        cleanups.into_iter().rev().for_each(|cleanup| cleanup(self));
     }
 
     pub fn name(&self) -> String {

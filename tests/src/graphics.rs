@@ -184,7 +184,7 @@ impl GraphicsBuilder<'_> {
             .render_pass(pass.handle)
             .subpass(self.subpass as u32);
         // SAFETY: `info` borrows what it points to, and its handles live as long as the `Gpu`.
-        let created = unsafe { gpu.device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None) };
+        let created = unsafe { gpu.device.create_graphics_pipelines(gpu.pipeline_cache, &[info], None) };
         let handle = gpu.own_pipeline(created).expect("the graphics pipeline is created");
         Pipeline { handle, bind_point: vk::PipelineBindPoint::GRAPHICS, set }
     }

@@ -1,11 +1,15 @@
 //! Pipelines, and the builder of compute pipelines.
 
+use std::sync::Barrier;
+
 use ash::prelude::VkResult;
 use ash::vk;
 
 use crate::gpu::create;
 use crate::shader::Source;
 use crate::{Binding, DescriptorSet, Gpu};
+
+type Created = Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
 
 /// A pipeline with the descriptor set that it was built for.
 #[derive(Clone, Copy)]
@@ -34,6 +38,17 @@ impl Gpu {
         }
     }
 
+    pub fn create_pipeline_cache(&self, data: &[u8]) -> vk::PipelineCache {
+        let info = vk::PipelineCacheCreateInfo::default().initial_data(data);
+        create!(self, create_pipeline_cache, destroy_pipeline_cache, &info)
+    }
+
+    /// What [`Self::pipeline_cache`] holds.
+    pub fn pipeline_cache_data(&self) -> Vec<u8> {
+        // SAFETY: the cache lives as long as the `Gpu`.
+        unsafe { self.device.get_pipeline_cache_data(self.pipeline_cache) }.expect("the cache gives its data")
+    }
+
     /// Builds a compute pipeline and runs it once.
     pub fn dispatch(&self, source: impl Into<Source>, bindings: &[Binding], groups: [u32; 3]) {
         let pipeline = self.compute(source, bindings).build();
@@ -48,10 +63,7 @@ impl Gpu {
     }
 
     /// Takes ownership of the result of creating one pipeline.
-    pub(crate) fn own_pipeline(
-        &self,
-        created: Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>,
-    ) -> VkResult<vk::Pipeline> {
+    pub(crate) fn own_pipeline(&self, created: Created) -> VkResult<vk::Pipeline> {
         let handle = created.map_err(|(_, error)| error)?[0];
         // SAFETY: deferred work runs once, on an idle device.
         self.defer(move |gpu| unsafe { gpu.device.destroy_pipeline(handle, None) });
@@ -76,17 +88,43 @@ impl ComputeBuilder<'_> {
     }
 
     pub fn try_build(self) -> VkResult<Pipeline> {
-        let Self { gpu, source, bindings, constants, flags } = self;
-        let set = gpu.descriptor_set(&bindings);
-        let entries: Vec<_> = (0..constants.len() as u32)
-            .map(|constant_id| vk::SpecializationMapEntry { constant_id, offset: constant_id * 4, size: 4 })
-            .collect();
-        let specialization =
-            vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::cast_slice(&constants));
-        let stage = gpu.stage(vk::ShaderStageFlags::COMPUTE, &source).specialization_info(&specialization);
-        let info = vk::ComputePipelineCreateInfo::default().flags(flags).stage(stage).layout(set.pipeline_layout);
-        // SAFETY: `info` borrows what it points to, and its handles live as long as the `Gpu`.
-        let created = unsafe { gpu.device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) };
-        Ok(Pipeline { handle: gpu.own_pipeline(created)?, bind_point: vk::PipelineBindPoint::COMPUTE, set })
+        let (set, create) = self.creator();
+        self.finish(set, create(&self.constants))
+    }
+
+    /// Builds a pipeline for each list of specialisation constants, all at once and each on a thread of its own.
+    pub fn build_at_once(self, variants: &[Vec<u32>]) -> Vec<Pipeline> {
+        let ((set, create), start) = (self.creator(), Barrier::new(variants.len()));
+        let create = |constants| {
+            start.wait();
+            create(constants)
+        };
+        std::thread::scope(|scope| {
+            let threads = Vec::from_iter(variants.iter().map(|constants| scope.spawn(move || create(constants))));
+            let created = threads.into_iter().map(|thread| self.finish(set, thread.join().unwrap()));
+            created.collect::<VkResult<_>>().expect("the compute pipelines are created")
+        })
+    }
+
+    /// The descriptor set, and a function that creates a pipeline for it from constants, on any thread.
+    fn creator(&self) -> (DescriptorSet, impl Fn(&[u32]) -> Created + Sync) {
+        let (device, cache, set) = (&self.gpu.device, self.gpu.pipeline_cache, self.gpu.descriptor_set(&self.bindings));
+        let stage = self.gpu.stage(vk::ShaderStageFlags::COMPUTE, &self.source);
+        let info = vk::ComputePipelineCreateInfo::default().flags(self.flags).layout(set.pipeline_layout);
+        let create = move |constants: &[u32]| {
+            let entries: Vec<_> = (0..constants.len() as u32)
+                .map(|constant_id| vk::SpecializationMapEntry { constant_id, offset: constant_id * 4, size: 4 })
+                .collect();
+            let specialization =
+                vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::cast_slice(constants));
+            let info = info.stage(stage.specialization_info(&specialization));
+            // SAFETY: `info` borrows what it points to, and its handles live as long as the `Gpu`.
+            unsafe { device.create_compute_pipelines(cache, &[info], None) }
+        };
+        (set, create)
+    }
+
+    fn finish(&self, set: DescriptorSet, created: Created) -> VkResult<Pipeline> {
+        Ok(Pipeline { handle: self.gpu.own_pipeline(created)?, bind_point: vk::PipelineBindPoint::COMPUTE, set })
     }
 }

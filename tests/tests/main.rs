@@ -1,13 +1,15 @@
 //! Scoria, tested from outside through the Vulkan loader, against values that the host works out.
 //!
-//! To prove a test right, run it on another driver. Only the `promises` and `repeatability` modules ask for more
+//! To prove a test right, run it on another driver. Only the modules skipped here ask for more
 //! than Vulkan and common practice do:
 //!
 //! ```sh
-//! SCORIA_TEST_DRIVER=lvp_icd.json cargo test -p scoria-tests -- --skip promises:: --skip repeatability::
+//! SCORIA_TEST_DRIVER=lvp_icd.json cargo test -p scoria-tests -- \
+//!     --skip promises:: --skip repeatability:: --skip tiers:: --skip caches::
 //! ```
 
 mod blending;
+mod caches;
 mod clients;
 mod clipping;
 mod commands;
@@ -27,6 +29,7 @@ mod storage_images;
 mod subgroups;
 mod support;
 mod swapchains;
+mod tiers;
 mod transfers;
 mod vertices;
 mod workgroups;

@@ -4,23 +4,11 @@ use std::process::Command;
 
 use ash::vk;
 use scoria_tests::shader::Source;
-use scoria_tests::{Gpu, Options, driver};
+use scoria_tests::{Gpu, driver};
 
 use crate::support::child::{isolated, output_of};
-use crate::support::scene::{Shaders, Triangle};
-use crate::support::{assert_same, map};
-
-fn unvalidated() -> Gpu {
-    Gpu::open(Options { validation: false, ..Options::default() })
-}
-
-fn draw_and_check(gpu: &Gpu) {
-    let triangles = Triangle::scatter(1, 4, 100.0);
-    assert_same(
-        &Shaders::default().render(gpu, &Triangle::vertices(&triangles), |it| it),
-        &Triangle::paint(&triangles),
-    );
-}
+use crate::support::scene::draw_and_check;
+use crate::support::{assert_same, map, unvalidated};
 
 const ANSWER: &str = "layout(binding = 0) buffer Result { uint result; }; void main() { result = 42; }";
 

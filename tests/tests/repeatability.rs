@@ -19,15 +19,16 @@ fn assert_repeatable(work: impl Fn(&Gpu) -> Vec<u32>) {
         assert!(distinct > 1000, "only {distinct} different values came out");
         eprintln!("{:016x}", driver::fingerprint(words));
     };
-    let native = ("SCORIA_TIER", "jit");
     let settings = [
-        [native, ("SCORIA_THREADS", "1")],
-        [native, ("SCORIA_THREADS", "2")],
-        [native, ("SCORIA_THREADS", "7")],
-        [native, ("SCORIA_CPU", "x86-64-v3")],
-        [("SCORIA_TIER", "interpret"), ("SCORIA_THREADS", "2")],
+        ("1", "x86-64-v4", "jit"),
+        ("2", "x86-64-v4", "interpret"),
+        ("7", "x86-64-v4", "auto"),
+        ("2", "x86-64-v3", "jit"),
+        ("3", "x86-64", "auto"),
     ];
-    let hashes = settings.map(|setting| isolated(&setting, report));
+    let hashes = settings.map(|(threads, cpu, tier)| {
+        isolated(&[("SCORIA_THREADS", threads), ("SCORIA_CPU", cpu), ("SCORIA_TIER", tier)], report)
+    });
     assert!(hashes.iter().all(|hash| *hash == hashes[0]), "{settings:?} gave {hashes:?}");
 }
 

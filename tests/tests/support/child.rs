@@ -9,11 +9,7 @@ const MARKER: &str = "SCORIA_TEST_CHILD";
 /// Returns the child's standard error, and fails if the child does.
 #[track_caller]
 pub fn isolated(environment: &[(&str, &str)], body: impl FnOnce()) -> String {
-    if std::env::var_os(MARKER).is_some() {
-        body();
-        println!("{MARKER} finished");
-        std::process::exit(0);
-    }
+    in_child(body);
     let output = Command::new(std::env::current_exe().unwrap())
         .args([std::thread::current().name().expect("a test's thread has its name"), "--exact", "--nocapture"])
         .env(MARKER, "1")
@@ -24,6 +20,15 @@ pub fn isolated(environment: &[(&str, &str)], body: impl FnOnce()) -> String {
     let finished = output.status.success() && String::from_utf8_lossy(&output.stdout).contains(MARKER);
     assert!(finished, "with {environment:?} the child ended with {}:\n{errors}", output.status);
     errors
+}
+
+/// In the child that [`isolated`] starts, runs `body` and exits, so that what follows happens in the parent alone.
+pub fn in_child(body: impl FnOnce()) {
+    if std::env::var_os(MARKER).is_some() {
+        body();
+        println!("{MARKER} finished");
+        std::process::exit(0);
+    }
 }
 
 /// A process that ends with the test that started it.

@@ -1,6 +1,7 @@
 //! What the families of tests share: comparisons, a compute kernel, a plain scene, child processes and an X server.
 
 pub mod child;
+pub mod log;
 pub mod scene;
 pub mod x_server;
 
@@ -9,11 +10,15 @@ use std::fmt::Debug;
 use ash::vk;
 use bytemuck::Pod;
 use glam::Vec4;
-use scoria_tests::{Binding, Gpu};
+use scoria_tests::{Binding, Gpu, Options};
 
 pub const RGBA8: vk::Format = vk::Format::R8G8B8A8_UNORM;
 pub const RGBA32F: vk::Format = vk::Format::R32G32B32A32_SFLOAT;
 pub const GENERAL: vk::ImageLayout = vk::ImageLayout::GENERAL;
+
+pub fn unvalidated() -> Gpu {
+    Gpu::open(Options { validation: false, ..Options::default() })
+}
 
 /// A value for each texel of an image, row by row.
 pub fn grid<T>([width, height]: [u32; 2], mut value: impl FnMut(u32, u32) -> T) -> Vec<T> {

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec4, vec2, vec4};
 use scoria_tests::{Binding, Gpu, GraphicsBuilder, Pass, Random};
 
-use super::{RGBA32F, grid};
+use super::{RGBA32F, assert_same, grid};
 
 /// Several tiles each way, and powers of two so that pixel positions are exact in clip space.
 pub const EXTENT: [u32; 2] = [256, 128];
@@ -124,6 +124,15 @@ pub fn on_canvas(gpu: &Gpu, draw: impl FnOnce(&Pass)) -> Vec<Vec4> {
 pub fn fill(gpu: &Gpu, pass: &Pass, fragment: &str, bindings: &[Binding]) {
     let pipeline = pass.pipeline(FULL_SCREEN, fragment).bindings(bindings).build();
     gpu.run(|commands| commands.pass(pass, |commands| commands.bind(&pipeline).draw(3, 1, 0, 0)));
+}
+
+/// Draws a few triangles, and compares them with the host's.
+pub fn draw_and_check(gpu: &Gpu) {
+    let triangles = Triangle::scatter(1, 4, 100.0);
+    assert_same(
+        &Shaders::default().render(gpu, &Triangle::vertices(&triangles), |it| it),
+        &Triangle::paint(&triangles),
+    );
 }
 
 /// A value for each pixel of the canvas, from the position of its centre.

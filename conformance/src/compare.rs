@@ -1,5 +1,6 @@
 //! Runs every chosen workload on every chosen driver, and checks the pictures against each other.
 
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -9,6 +10,7 @@ use scoria_tests::{Difference, Picture, driver};
 use crate::contender::{Contender, Driver};
 use crate::measure::{Measurement, parse_seconds};
 use crate::report::{Outcome, Report};
+use crate::startup::{self, Bench};
 use crate::workloads::{self, Case, Kind};
 
 /// How far a picture may be from a peer's. Vulkan leaves sub-pixel precision and mip selection to the driver.
@@ -17,6 +19,8 @@ const TOLERANCE: Difference = Difference { mean: 1.5, outliers: 0.01 };
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Run only the workloads whose names contain one of these, such as sgemm or large
+    ///
+    /// The start-up and tier rows are chosen by how their names begin, such as start or tiers-pbr.
     filters: Vec<String>,
     /// The drivers to run
     #[arg(long, value_delimiter = ',', default_value = "scoria,lavapipe,swiftshader")]
@@ -33,6 +37,9 @@ pub struct Arguments {
     /// Time each workload on each driver for this long
     #[arg(long, default_value = "0.8", value_parser = parse_seconds)]
     seconds: Duration,
+    /// Take the median of this many processes [default: 5 in the start-up rows, 1 in the tier rows]
+    #[arg(long)]
+    runs: Option<NonZero<usize>>,
     /// Keep each driver's pictures in this directory, as PNG files
     #[arg(long, value_name = "DIRECTORY")]
     pictures: Option<PathBuf>,
@@ -45,13 +52,20 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let contenders: Vec<_> =
         arguments.drivers.iter().map(|&driver| arguments.contender(driver, scratch.path())).collect::<Result<_>>()?;
     let cases: Vec<_> = workloads::cases().filter(|case| arguments.selects(case)).collect();
-    ensure!(!cases.is_empty(), "no workload matches {:?}: `scoria-bench list` names them", arguments.filters);
+    let Arguments { filters, seconds: duration, runs, .. } = arguments;
+    let bench = Bench { contenders: &contenders, filters, duration: *duration, runs: *runs, pictures };
+    ensure!(!cases.is_empty() || bench.has_rows(), "no workload matches {filters:?}: `scoria-bench list` names them");
 
-    let mut report = Report::begin(&arguments.drivers);
-    for case in cases {
-        report.row(case, race(case, &contenders, arguments.seconds, pictures));
-    }
-    report.end(TOLERANCE)
+    let steady = (!cases.is_empty()).then(|| {
+        let mut report = Report::begin(&arguments.drivers, "Work in a frame");
+        for case in cases {
+            let measure = |contender: &Contender, picture: &Path| contender.measure(case, *duration, picture);
+            let results = race(&case.name(), case.workload.kind(), &contenders, pictures, measure);
+            report.row(&case.name(), &case.workload.describe(case.size), results);
+        }
+        report.end(TOLERANCE)
+    });
+    [steady.unwrap_or(Ok(())), startup::compare(&bench), startup::compare_tiers(&bench)].into_iter().collect()
 }
 
 impl Arguments {
@@ -77,11 +91,16 @@ impl Arguments {
     }
 }
 
-/// Runs `case` on each contender. A picture must be like that of the first other peer that drew one.
-fn race(case: Case, contenders: &[Contender], duration: Duration, directory: &Path) -> Vec<Result<Outcome>> {
-    let path = |driver: Driver| directory.join(format!("{}-{}.png", case.name(), driver.name().to_lowercase()));
-    let results: Vec<_> =
-        contenders.iter().map(|entry| (entry.driver, entry.measure(case, duration, &path(entry.driver)))).collect();
+/// Runs `measure` on each contender. A picture must be like that of the first other peer that drew one.
+pub fn race(
+    name: &str,
+    kind: Kind,
+    contenders: &[Contender],
+    directory: &Path,
+    measure: impl Fn(&Contender, &Path) -> Result<Measurement>,
+) -> Vec<Result<Outcome>> {
+    let path = |driver: Driver| directory.join(format!("{name}-{}.png", driver.name().to_lowercase()));
+    let results: Vec<_> = contenders.iter().map(|entry| (entry.driver, measure(entry, &path(entry.driver)))).collect();
     let peers: Vec<_> = results
         .iter()
         .filter(|(driver, result)| *driver != Driver::Scoria && result.is_ok())
@@ -90,7 +109,7 @@ fn race(case: Case, contenders: &[Contender], duration: Duration, directory: &Pa
 
     let check = |(driver, result): (Driver, Result<Measurement>)| {
         let measurement = result?;
-        let checked = match (case.workload.kind(), peers.iter().find(|&&peer| peer != driver)) {
+        let checked = match (kind, peers.iter().find(|&&peer| peer != driver)) {
             (Kind::Compute | Kind::Transfer, _) => true,
             (Kind::Graphics, None) => false,
             (Kind::Graphics, Some(&peer)) => {

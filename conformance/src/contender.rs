@@ -48,9 +48,7 @@ pub struct Contender {
 impl Contender {
     /// The driver's best time for `case`. A picture that it draws is saved at `picture`.
     pub fn measure(&self, case: Case, duration: Duration, picture: &Path) -> Result<Measurement> {
-        let mut command = Command::new(std::env::current_exe()?);
-        command.args(["run", &case.name(), "--seconds", &duration.as_secs_f64().to_string(), "--picture"]).arg(picture);
-        command.env(scoria_tests::driver::OVERRIDE_VARIABLE, &self.manifest);
+        let mut command = self.command(["run", &case.name()], duration, picture)?;
         let plain = self.run(&mut command)?;
         let Some((name, value)) = self.driver.tuning(case.workload.kind()) else { return Ok(plain) };
         // A setting that fails is simply not the driver's best.
@@ -58,7 +56,15 @@ impl Contender {
         Ok(tuned.filter(|tuned| tuned.median_ms < plain.median_ms).unwrap_or(plain))
     }
 
-    fn run(&self, command: &mut Command) -> Result<Measurement> {
+    /// This program again, on this driver.
+    pub fn command(&self, task: [&str; 2], duration: Duration, picture: &Path) -> Result<Command> {
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args(task).args(["--seconds", &duration.as_secs_f64().to_string(), "--picture"]).arg(picture);
+        command.env(scoria_tests::driver::OVERRIDE_VARIABLE, &self.manifest);
+        Ok(command)
+    }
+
+    pub fn run(&self, command: &mut Command) -> Result<Measurement> {
         let output = command.output()?;
         ensure!(output.status.success(), "{}: {}", output.status, String::from_utf8_lossy(&output.stderr).trim());
         let measurement: Measurement = String::from_utf8_lossy(&output.stdout).parse()?;

@@ -5,6 +5,7 @@ mod contender;
 mod measure;
 mod mesh;
 mod report;
+mod startup;
 mod texture;
 mod workloads;
 
@@ -20,6 +21,8 @@ enum Command {
     ///
     /// The driver is the Scoria library beside this program, or the manifest that SCORIA_TEST_DRIVER names.
     Run(measure::Arguments),
+    /// Run one start-up trial in this process, with the caches that SCORIA_TEST_CACHE names
+    Start(startup::Arguments),
     /// List the workloads
     List,
 }
@@ -28,8 +31,10 @@ fn main() -> anyhow::Result<()> {
     match Command::parse() {
         Command::Compare(arguments) => compare::run(&arguments),
         Command::Run(arguments) => measure::run(&arguments),
+        Command::Start(arguments) => startup::run(&arguments),
         Command::List => {
             workloads::cases().for_each(|case| println!("{:<20} {}", case.name(), case.workload.describe(case.size)));
+            startup::list();
             Ok(())
         }
     }

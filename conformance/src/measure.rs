@@ -11,6 +11,8 @@ use scoria_tests::{Gpu, Options};
 use crate::workloads::{self, Case, Output};
 
 const MINIMUM_FRAMES: u32 = 3;
+/// Long enough for a driver that compiles in the background to finish.
+pub const WARM_UP: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -38,14 +40,27 @@ pub fn parse_seconds(text: &str) -> Result<Duration> {
 /// The one line that a run prints, which `compare` reads back.
 pub struct Measurement {
     pub median_ms: f64,
+    /// The most memory that the process has had resident.
+    pub peak_mb: f64,
     pub device: String,
 }
 
-const SEPARATOR: &str = " ms a frame on ";
+const AFTER_TIME: &str = " ms, ";
+const AFTER_MEMORY: &str = " MB resident, on ";
+
+impl Measurement {
+    pub fn new(mut times: Vec<Duration>, gpu: &Gpu) -> Result<Self> {
+        times.sort();
+        let status = std::fs::read_to_string("/proc/self/status")?;
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next());
+        let peak_mb = peak.context("the kernel reports no peak memory")?.parse::<f64>()? / 1024.0;
+        Ok(Self { median_ms: times[times.len() / 2].as_secs_f64() * 1e3, peak_mb, device: gpu.name() })
+    }
+}
 
 impl fmt::Display for Measurement {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{:.6}{SEPARATOR}{}", self.median_ms, self.device)
+        write!(formatter, "{:.6}{AFTER_TIME}{:.1}{AFTER_MEMORY}{}", self.median_ms, self.peak_mb, self.device)
     }
 }
 
@@ -53,8 +68,9 @@ impl FromStr for Measurement {
     type Err = anyhow::Error;
 
     fn from_str(line: &str) -> Result<Self> {
-        let (median, device) = line.trim().split_once(SEPARATOR).with_context(|| format!("no time in {line:?}"))?;
-        Ok(Self { median_ms: median.parse()?, device: device.to_owned() })
+        let (median, rest) = line.trim().split_once(AFTER_TIME).with_context(|| format!("no time in {line:?}"))?;
+        let (peak, device) = rest.split_once(AFTER_MEMORY).with_context(|| format!("no memory in {line:?}"))?;
+        Ok(Self { median_ms: median.parse()?, peak_mb: peak.parse()?, device: device.to_owned() })
     }
 }
 
@@ -65,8 +81,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let frame = || job.frame.submit(fence);
 
     // The first frames compile shaders and touch memory for the first time.
-    let warm_up = repeat(frame, 1, arguments.seconds / 4);
-    let mut times = match arguments.frames {
+    let warm_up = repeat(frame, 1, WARM_UP);
+    let times = match arguments.frames {
         Some(frames) => repeat(frame, frames, Duration::ZERO),
         None => repeat(frame, MINIMUM_FRAMES, arguments.seconds),
     };
@@ -77,13 +93,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         }
         (Output::Picture(_), None) => {}
     }
-    times.sort();
-    println!("{}", Measurement { median_ms: times[times.len() / 2].as_secs_f64() * 1e3, device: gpu.name() });
+    println!("{}", Measurement::new(times, &gpu)?);
     Ok(())
 }
 
 /// Runs `frame` at least `count` times and for at least `duration`, and returns the time of each run.
-fn repeat(frame: impl Fn(), count: u32, duration: Duration) -> Vec<Duration> {
+pub fn repeat(frame: impl Fn(), count: u32, duration: Duration) -> Vec<Duration> {
     let (start, mut times) = (Instant::now(), Vec::new());
     while times.len() < count as usize || start.elapsed() < duration {
         let before = Instant::now();

@@ -7,7 +7,6 @@ use scoria_tests::Difference;
 
 use crate::contender::Driver;
 use crate::measure::Measurement;
-use crate::workloads::Case;
 
 /// A run that did not fail.
 pub struct Outcome {
@@ -23,26 +22,27 @@ pub struct Report<'d> {
     failures: Vec<String>,
 }
 
-fn print_row(name: &str, work: &str, figures: impl Iterator<Item = String>) {
+pub fn print_row(name: &str, work: &str, figures: impl Iterator<Item = String>) {
     let figures: String = figures.map(|figure| format!(" {figure:>14} |")).collect();
     println!("| {name:<20} | {work:<44} |{figures}");
 }
 
 impl<'d> Report<'d> {
-    pub fn begin(drivers: &'d [Driver]) -> Self {
+    pub fn begin(drivers: &'d [Driver], work: &str) -> Self {
         let headings = drivers.iter().map(|driver| format!("{} ms", driver.name())).chain(["Speed-up".to_owned()]);
-        print_row("Workload", "Work in a frame", headings.clone());
+        print_row("Workload", work, headings.clone());
         print_row("---", "---", headings.map(|_| "---:".to_owned()));
         Self { drivers, devices: BTreeSet::new(), ratios: Vec::new(), failures: Vec::new() }
     }
 
-    /// Prints the results of `case`, which are in the order of the drivers.
-    pub fn row(&mut self, case: Case, results: Vec<Result<Outcome>>) {
+    /// Prints a row of results, which are in the order of the drivers.
+    pub fn row(&mut self, name: &str, work: &str, results: Vec<Result<Outcome>>) {
         let (mut cells, mut scoria, mut best_peer) = (Vec::new(), None, None::<f64>);
         for (&driver, result) in self.drivers.iter().zip(results) {
             match result {
-                Ok(Outcome { measurement: Measurement { median_ms, device }, checked }) => {
-                    cells.push(format!("{}{median_ms:.3}", if checked { "" } else { "? " }));
+                Ok(Outcome { measurement: Measurement { median_ms, device, .. }, checked }) => {
+                    let decimals = if median_ms < 0.1 { 5 } else { 3 };
+                    cells.push(format!("{}{median_ms:.decimals$}", if checked { "" } else { "? " }));
                     self.devices.insert(device);
                     match driver {
                         Driver::Scoria => scoria = Some(median_ms),
@@ -51,14 +51,14 @@ impl<'d> Report<'d> {
                 }
                 Err(error) => {
                     cells.push("failed".to_owned());
-                    self.failures.push(format!("{} on {}: {error:#}", case.name(), driver.name()));
+                    self.failures.push(format!("{name} on {}: {error:#}", driver.name()));
                 }
             }
         }
         let ratio = best_peer.zip(scoria).map(|(peer, scoria)| peer / scoria);
         self.ratios.extend(ratio);
         cells.push(ratio.map_or("-".to_owned(), |ratio| format!("{ratio:.2}x")));
-        print_row(&case.name(), &case.workload.describe(case.size), cells.into_iter());
+        print_row(name, work, cells.into_iter());
     }
 
     /// Prints the summary, and fails if any run did.
@@ -76,7 +76,12 @@ impl<'d> Report<'d> {
             tolerance.outliers * 100.0,
             Difference::OUTLIER,
         );
-        println!("Devices: {}", Vec::from_iter(self.devices).join("; "));
+        self.verdict()
+    }
+
+    /// Names the devices, and fails if any run did.
+    pub fn verdict(self) -> Result<()> {
+        println!("Devices: {}\n", Vec::from_iter(self.devices).join("; "));
         ensure!(self.failures.is_empty(), "some runs failed:\n{}", self.failures.join("\n"));
         Ok(())
     }

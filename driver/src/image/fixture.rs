@@ -8,7 +8,7 @@ use bytemuck::Pod;
 use crate::{Buffer, Device, Format, Image, ImageInfo, ImageView, Memory, Settings, ViewInfo, transfer};
 
 pub fn device() -> Arc<Device> {
-    Device::new(&Settings::from_env().unwrap()).unwrap()
+    Device::new(&Settings { cache_directory: None, ..Settings::from_env().unwrap() }).unwrap()
 }
 
 pub fn buffer<T: Pod>(device: &Device, values: &[T]) -> Arc<Buffer> {

@@ -6,7 +6,8 @@ use super::*;
 use crate::{Fence, Semaphore, Settings};
 
 fn scheduler(queue_count: usize) -> Scheduler {
-    Scheduler::new(Device::new(&Settings::from_env().unwrap()).unwrap(), queue_count)
+    let settings = Settings { cache_directory: None, ..Settings::from_env().unwrap() };
+    Scheduler::new(Device::new(&settings).unwrap(), queue_count)
 }
 
 fn task(then: impl FnOnce() + Send + 'static) -> Submission {

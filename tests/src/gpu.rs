@@ -154,6 +154,11 @@ impl Gpu {
         create!(self, create_fence, destroy_fence, &vk::FenceCreateInfo::default())
     }
 
+    pub fn statistics_pool(&self, statistics: vk::QueryPipelineStatisticFlags) -> vk::QueryPool {
+        let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::PIPELINE_STATISTICS).query_count(1);
+        create!(self, create_query_pool, destroy_query_pool, &info.pipeline_statistics(statistics))
+    }
+
     pub fn query_pool(&self, kind: vk::QueryType, count: u32) -> vk::QueryPool {
         let info = vk::QueryPoolCreateInfo::default().query_type(kind).query_count(count);
         create!(self, create_query_pool, destroy_query_pool, &info)

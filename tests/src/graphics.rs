@@ -32,6 +32,8 @@ pub struct GraphicsBuilder<'p> {
     vertex_buffers: Vec<vk::VertexInputBindingDescription>,
     attributes: Vec<vk::VertexInputAttributeDescription>,
     assembly: vk::PipelineInputAssemblyStateCreateInfo<'static>,
+    patch_size: u32,
+    viewports: Vec<(vk::Viewport, vk::Rect2D)>,
     rasterization: Rasterization,
     sample_mask: u32,
     alpha_to_coverage: bool,
@@ -49,6 +51,8 @@ impl Pass<'_> {
 
     /// A pipeline without a fragment shader.
     pub fn depth_pipeline(&self, vertex: impl Into<Source>) -> GraphicsBuilder<'_> {
+        let vk::Extent2D { width, height } = self.extent;
+        let viewport = vk::Viewport::default().width(width as f32).height(height as f32).max_depth(1.0);
         GraphicsBuilder {
             pass: self,
             subpass: 0,
@@ -59,6 +63,8 @@ impl Pass<'_> {
             assembly: vk::PipelineInputAssemblyStateCreateInfo::default()
                 .topology(vk::PrimitiveTopology::TRIANGLE_LIST),
             rasterization: vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0),
+            patch_size: 1,
+            viewports: vec![(viewport, self.extent.into())],
             sample_mask: !0,
             alpha_to_coverage: false,
             depth_stencil: Default::default(),
@@ -98,6 +104,20 @@ impl GraphicsBuilder<'_> {
 
     pub fn topology(self, topology: vk::PrimitiveTopology) -> Self {
         Self { assembly: self.assembly.topology(topology), ..self }
+    }
+
+    pub fn patches(self, patch_size: u32) -> Self {
+        Self { patch_size, ..self.topology(vk::PrimitiveTopology::PATCH_LIST) }
+    }
+
+    pub fn stage(mut self, stage: vk::ShaderStageFlags, source: impl Into<Source>) -> Self {
+        self.stages.push((stage, source.into()));
+        self
+    }
+
+    /// Each with its scissor.
+    pub fn viewports(self, viewports: &[(vk::Viewport, vk::Rect2D)]) -> Self {
+        Self { viewports: viewports.to_vec(), ..self }
     }
 
     pub fn primitive_restart(self) -> Self {
@@ -158,9 +178,8 @@ impl GraphicsBuilder<'_> {
         let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&self.vertex_buffers)
             .vertex_attribute_descriptions(&self.attributes);
-        let vk::Extent2D { width, height } = pass.extent;
-        let viewports = [vk::Viewport::default().width(width as f32).height(height as f32).max_depth(1.0)];
-        let scissors = [pass.extent.into()];
+        let tessellation = vk::PipelineTessellationStateCreateInfo::default().patch_control_points(self.patch_size);
+        let (viewports, scissors): (Vec<_>, Vec<_>) = self.viewports.iter().copied().unzip();
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
         let sample_mask = [self.sample_mask];
         let multisample = vk::PipelineMultisampleStateCreateInfo::default()
@@ -174,6 +193,7 @@ impl GraphicsBuilder<'_> {
             .stages(&stages)
             .vertex_input_state(&vertex_input)
             .input_assembly_state(&self.assembly)
+            .tessellation_state(&tessellation)
             .viewport_state(&viewport)
             .rasterization_state(&self.rasterization)
             .multisample_state(&multisample)

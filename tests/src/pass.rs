@@ -123,7 +123,7 @@ impl<'g> PassBuilder<'g> {
             .attachments(&views)
             .width(extent.width)
             .height(extent.height)
-            .layers(1);
+            .layers(if self.view_mask == 0 { info.array_layers } else { 1 });
         let framebuffer = create!(gpu, create_framebuffer, destroy_framebuffer, &info);
         let Self { attachments, subpasses, .. } = self;
         Pass { gpu, handle, framebuffer, attachments, subpasses, extent, area: extent.into() }

@@ -39,6 +39,9 @@ impl Source {
                 let extension = match stage {
                     vk::ShaderStageFlags::VERTEX => "vert",
                     vk::ShaderStageFlags::FRAGMENT => "frag",
+                    vk::ShaderStageFlags::TESSELLATION_CONTROL => "tesc",
+                    vk::ShaderStageFlags::TESSELLATION_EVALUATION => "tese",
+                    vk::ShaderStageFlags::GEOMETRY => "geom",
                     _ => "comp",
                 };
                 translate("glslangValidator", &["-V"], extension, &format!("{version}{glsl}"))

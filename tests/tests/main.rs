@@ -25,6 +25,7 @@ mod promises;
 mod rasterization;
 mod repeatability;
 mod sampling;
+mod stages;
 mod storage_images;
 mod subgroups;
 mod support;

@@ -27,12 +27,20 @@ pub fn get_requirements2(
     memory::report_requirements(member!(info.buffer).object().size(), out);
 }
 
+pub fn predict_requirements(
+    _: &Device,
+    info: &In<vk::DeviceBufferMemoryRequirements>,
+    out: &mut In<vk::MemoryRequirements2>,
+) {
+    memory::report_requirements(member!(*info.p_create_info).map_or(0, |buffer| buffer.size), out);
+}
+
 pub fn bind_memory(_: &Device, buffer: &Arc<Buffer>, memory: &Arc<Memory>, offset: u64) -> Result {
     Ok(buffer.bind(memory.clone(), offset)?)
 }
 
 pub fn bind_memory2(device: &Device, infos: &[In<vk::BindBufferMemoryInfo>]) -> Result {
-    infos.iter().try_for_each(|info| {
+    memory::bind_each(infos, |info| {
         bind_memory(device, member!(info.buffer).object(), member!(info.memory).object(), info.memory_offset)
     })
 }

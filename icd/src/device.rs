@@ -3,31 +3,38 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use ash::vk;
+use ash::{khr, vk};
 use scoria_driver::{self as driver, Scheduler, Settings, Until};
 
 use crate::error::Result;
 use crate::ffi::{In, New, Out, Owned, Pooled, member};
-use crate::physical::{DEVICE_EXTENSIONS, Enabled, PhysicalDevice, check_features};
+use crate::physical::{API_VERSION, DEVICE_EXTENSIONS, Enabled, PhysicalDevice, check_features};
 use crate::queue::Queue;
 
 pub struct Device {
     pub driver: Arc<driver::Device>,
     pub scheduler: Arc<Scheduler>,
     pub extensions: Enabled,
+    /// The newest version whose commands it gives out.
+    pub version: u32,
     /// The queues of the only family.
     queues: Vec<Pooled<Queue>>,
 }
 
-pub fn create_device(_: &PhysicalDevice, info: &In<vk::DeviceCreateInfo>, new: New<Device>) -> Result {
+pub fn create_device(physical: &PhysicalDevice, info: &In<vk::DeviceCreateInfo>, new: New<Device>) -> Result {
     let extensions = DEVICE_EXTENSIONS.enable(member!(info.pp_enabled_extension_names[enabled_extension_count]))?;
     check_features(info)?;
+    let version = if extensions.contains(khr::maintenance5::NAME) {
+        physical.requested_version.min(API_VERSION)
+    } else {
+        API_VERSION
+    };
     let driver = driver::Device::new(&Settings::from_env()?)?;
     let families = member!(info.p_queue_create_infos[queue_create_info_count]);
     let queue_count = families.iter().map(|family| family.queue_count as usize).sum();
     let scheduler = Arc::new(Scheduler::new(driver.clone(), queue_count));
     let queues = (0..queue_count).map(|index| Pooled::new(Queue { scheduler: scheduler.clone(), index }));
-    new.create(Device { queues: queues.collect::<Result<_>>()?, driver, scheduler, extensions })
+    new.create(Device { queues: queues.collect::<Result<_>>()?, driver, scheduler, extensions, version })
 }
 
 pub fn destroy_device(Owned(device): Owned<Device>) {

@@ -30,7 +30,8 @@ pub fn negotiate_loader_interface(version: &mut In<u32>) -> Result {
 pub fn create_instance(info: &In<vk::InstanceCreateInfo>, new: New<Instance>) -> Result {
     start_log();
     let extensions = INSTANCE_EXTENSIONS.enable(member!(info.pp_enabled_extension_names[enabled_extension_count]))?;
-    new.create(Instance { extensions, physical_device: Pooled::new(PhysicalDevice)? })
+    let requested_version = member!(*info.p_application_info).map_or(0, |application| application.api_version);
+    new.create(Instance { extensions, physical_device: Pooled::new(PhysicalDevice { requested_version })? })
 }
 
 pub fn destroy_instance(Owned(instance): Owned<Instance>) {

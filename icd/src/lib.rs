@@ -19,6 +19,7 @@ mod memory;
 mod physical;
 mod pipeline;
 mod pool;
+mod private_data;
 mod query;
 mod queue;
 mod render_pass;

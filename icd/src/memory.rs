@@ -8,7 +8,7 @@ use scoria_driver::{self as driver, Memory, RESOURCE_ALIGNMENT};
 
 use crate::device::Device;
 use crate::error::Result;
-use crate::ffi::{In, New, Out};
+use crate::ffi::{In, New, Out, member};
 use crate::physical::heap_size;
 
 pub fn allocate(_: &Device, info: &In<vk::MemoryAllocateInfo>, new: New<Arc<Memory>>) -> Result {
@@ -36,7 +36,28 @@ pub fn map(
     Ok(())
 }
 
+pub fn map2(device: &Device, info: &In<vk::MemoryMapInfoKHR>, data: Out<*mut c_void>) -> Result {
+    map(device, member!(info.memory).object(), info.offset, info.size, info.flags, data)
+}
+
 pub fn unmap(_: &Device, _: &Arc<Memory>) {}
+
+pub fn unmap2(_: &Device, _: &In<vk::MemoryUnmapInfoKHR>) -> Result {
+    Ok(())
+}
+
+/// Tries every binding, tells those that ask how it went, and returns the first failure.
+pub fn bind_each<T: vk::TaggedStructure>(infos: &[In<T>], bind: impl Fn(&In<T>) -> Result) -> Result {
+    let mut all = Ok(());
+    for info in infos {
+        let result = bind(info);
+        if let Some(status) = info.next::<vk::BindMemoryStatusKHR>() {
+            status.report(result.err().map_or(vk::Result::SUCCESS, |error| error.0));
+        }
+        all = all.and(result);
+    }
+    all
+}
 
 pub fn synchronize_ranges(_: &Device, _: &[In<vk::MappedMemoryRange>]) -> Result {
     Ok(())

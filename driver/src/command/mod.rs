@@ -36,7 +36,7 @@ pub(crate) enum Command {
     DrawIndirect {
         indexed: bool,
         arguments: BufferRange,
-        count: u32,
+        count: DrawCount,
         stride: u32,
     },
     Dispatch {
@@ -64,4 +64,23 @@ pub enum Groups {
     },
     /// The counts are read when the dispatch runs.
     Indirect(BufferRange),
+}
+
+/// How many draws an indirect command makes.
+pub enum DrawCount {
+    Fixed(u32),
+    /// It is read when the command runs.
+    Indirect {
+        count: Box<BufferRange>,
+        limit: u32,
+    },
+}
+
+impl DrawCount {
+    pub(crate) fn get(&self) -> u32 {
+        match self {
+            Self::Fixed(count) => *count,
+            Self::Indirect { count, limit } => count.read::<u32>(0).unwrap_or(0).min(*limit),
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 use smallvec::SmallVec;
 
-use super::{Command, CommandList, GraphicsPipeline, Groups, Transfer};
+use super::{Command, CommandList, DrawCount, GraphicsPipeline, Groups, Transfer};
 use crate::{
     AttachmentSlot, Bindings, BufferRange, ClearValue, DrawRange, DrawState, Event, GraphicsState, IndexBuffer,
     MAX_VERTEX_BINDINGS, Queries, QueryKind, Rendering, ResultLayout, Shader,
@@ -18,6 +18,7 @@ pub struct Recorder {
     pipeline: Option<Arc<GraphicsPipeline>>,
     /// What commands have set. The pipeline says which of it counts.
     commanded: GraphicsState,
+    vertex_strides: [u32; MAX_VERTEX_BINDINGS],
     vertex_buffers: SmallVec<[Option<BufferRange>; 4]>,
     /// Copied when it is changed after a command took it, like `compute_bindings`.
     graphics_bindings: Arc<Bindings>,
@@ -72,6 +73,14 @@ impl Recorder {
         self.snapshot.vertex_buffers = None;
     }
 
+    pub fn set_vertex_strides(&mut self, first: u32, strides: impl IntoIterator<Item = u32>) {
+        for (stored, stride) in self.vertex_strides.iter_mut().skip(first as usize).zip(strides) {
+            if std::mem::replace(stored, stride) != stride {
+                self.snapshot.graphics = None;
+            }
+        }
+    }
+
     pub fn bind_index_buffer(&mut self, buffer: IndexBuffer) {
         self.commands.push(Command::SetIndexBuffer(buffer));
     }
@@ -92,7 +101,7 @@ impl Recorder {
         self.push_draw(Command::Draw { indexed, range });
     }
 
-    pub fn draw_indirect(&mut self, indexed: bool, arguments: BufferRange, count: u32, stride: u32) {
+    pub fn draw_indirect(&mut self, indexed: bool, arguments: BufferRange, count: DrawCount, stride: u32) {
         self.push_draw(Command::DrawIndirect { indexed, arguments, count, stride });
     }
 
@@ -102,7 +111,9 @@ impl Recorder {
         if graphics.is_none() || vertex_buffers.is_none() || !*bindings_are_current {
             *bindings_are_current = true;
             self.commands.push(Command::SetDrawState(DrawState {
-                graphics: graphics.get_or_insert_with(|| pipeline.resolve(&self.commanded)).clone(),
+                graphics: graphics
+                    .get_or_insert_with(|| pipeline.resolve(&self.commanded, &self.vertex_strides))
+                    .clone(),
                 bindings: self.graphics_bindings.clone(),
                 vertex_buffers: vertex_buffers.get_or_insert_with(|| self.vertex_buffers[..].into()).clone(),
             }));

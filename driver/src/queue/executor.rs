@@ -62,7 +62,7 @@ impl Executor {
             Command::SetIndexBuffer(indices) => bound.indices = Some(indices),
             Command::Draw { indexed, range } => self.draw(bound, *indexed, *range)?,
             Command::DrawIndirect { indexed, arguments, count, stride } => {
-                let ranges = (0..*count).map_while(|index| indirect_range(arguments, *indexed, index, *stride));
+                let ranges = (0..count.get()).map_while(|index| indirect_range(arguments, *indexed, index, *stride));
                 for range in ranges {
                     self.draw(bound, *indexed, range)?;
                 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ash::vk;
-use scoria_driver::{Buffer, DrawRange, Groups};
+use scoria_driver::{Buffer, DrawCount, DrawRange, Groups};
 
 use super::CommandBuffer;
 
@@ -31,6 +31,19 @@ pub fn draw_indirect<const INDEXED: bool>(
     count: u32,
     stride: u32,
 ) {
+    buffer.recorder.draw_indirect(INDEXED, arguments.range(offset, vk::WHOLE_SIZE), DrawCount::Fixed(count), stride);
+}
+
+pub fn draw_indirect_count<const INDEXED: bool>(
+    buffer: &mut CommandBuffer,
+    arguments: &Arc<Buffer>,
+    offset: u64,
+    counts: &Arc<Buffer>,
+    count_offset: u64,
+    limit: u32,
+    stride: u32,
+) {
+    let count = DrawCount::Indirect { count: Box::new(counts.range(count_offset, vk::WHOLE_SIZE)), limit };
     buffer.recorder.draw_indirect(INDEXED, arguments.range(offset, vk::WHOLE_SIZE), count, stride);
 }
 

@@ -1,5 +1,6 @@
 //! Command buffers and their pools. The commands themselves are in the modules below, by family.
 
+mod binding;
 mod draw;
 mod query;
 mod rendering;
@@ -10,10 +11,11 @@ mod transfer;
 use std::sync::Arc;
 
 use ash::vk;
+pub use binding::*;
 pub use draw::*;
 pub use query::*;
 pub use rendering::*;
-use scoria_driver::{CommandList, Recorder};
+use scoria_driver::{self as driver, CommandList, DescriptorSet, Recorder};
 pub use state::*;
 pub use sync::*;
 pub use transfer::*;
@@ -26,11 +28,28 @@ use crate::render_pass::ActivePass;
 
 pub type CommandPool = Pool<CommandBuffer>;
 
-#[derive(Default)]
 pub struct CommandBuffer {
+    device: Arc<driver::Device>,
     recorder: Recorder,
     pass: Option<ActivePass>,
+    /// The descriptors last pushed for graphics and for compute.
+    pushed: [Option<Arc<DescriptorSet>>; 2],
+    /// Commands cannot fail, so ending the recording does.
+    status: Result,
     pub recorded: Arc<CommandList>,
+}
+
+impl CommandBuffer {
+    fn new(device: Arc<driver::Device>) -> Self {
+        Self {
+            device,
+            recorder: Recorder::default(),
+            pass: None,
+            pushed: [None, None],
+            status: Ok(()),
+            recorded: Arc::default(),
+        }
+    }
 }
 
 pub fn create_pool(_: &Device, _: &In<vk::CommandPoolCreateInfo>, new: New<CommandPool>) -> Result {
@@ -45,11 +64,11 @@ pub fn reset_pool(_: &Device, pool: &mut CommandPool, _: vk::CommandPoolResetFla
 pub fn trim_pool(_: &Device, _: &mut CommandPool, _: vk::CommandPoolTrimFlags) {}
 
 pub fn allocate_buffers(
-    _: &Device,
+    device: &Device,
     info: &In<vk::CommandBufferAllocateInfo>,
     out: OutArray<vk::CommandBuffer>,
 ) -> Result {
-    let buffers = (0..info.command_buffer_count).map(|_| Ok(CommandBuffer::default()));
+    let buffers = (0..info.command_buffer_count).map(|_| Ok(CommandBuffer::new(device.driver.clone())));
     member!(info.command_pool).change(|pool| pool.allocate(buffers, out))
 }
 
@@ -58,7 +77,7 @@ pub fn free_buffers(_: &Device, pool: &mut CommandPool, buffers: &[In<vk::Comman
 }
 
 pub fn reset(buffer: &mut CommandBuffer, _: vk::CommandBufferResetFlags) -> Result {
-    *buffer = CommandBuffer::default();
+    *buffer = CommandBuffer::new(buffer.device.clone());
     Ok(())
 }
 
@@ -69,7 +88,7 @@ pub fn begin(buffer: &mut CommandBuffer, _: &In<vk::CommandBufferBeginInfo>) -> 
 
 pub fn end(buffer: &mut CommandBuffer) -> Result {
     buffer.recorded = buffer.recorder.finish();
-    Ok(())
+    buffer.status
 }
 
 pub fn execute_commands(buffer: &mut CommandBuffer, secondaries: &[In<vk::CommandBuffer>]) {

@@ -1,58 +1,37 @@
-//! Binding, and dynamic state.
-
-use std::sync::Arc;
+//! Dynamic state.
 
 use ash::vk;
-use scoria_driver::{Buffer, DepthBias, GraphicsState, IndexBuffer, PipelineLayout};
+use scoria_driver::{DepthBias, GraphicsState};
 
 use super::CommandBuffer;
-use crate::ffi::{Array, Bytes, In};
-use crate::pipeline::Pipeline;
+use crate::ffi::In;
 
-pub fn bind_pipeline(buffer: &mut CommandBuffer, _: vk::PipelineBindPoint, pipeline: &Pipeline) {
-    match pipeline {
-        Pipeline::Graphics(pipeline) => buffer.recorder.bind_graphics(pipeline),
-        Pipeline::Compute(shader) => buffer.recorder.bind_compute(shader),
-    }
+/// Defines the commands that store their one argument.
+macro_rules! setters {
+    ($($name:ident($($field:ident).+: $type:ty);)*) => {$(
+        pub fn $name(buffer: &mut CommandBuffer, value: $type) {
+            buffer.recorder.dynamic_state().$($field).+ = value.into();
+        }
+    )*};
 }
 
-pub fn bind_descriptor_sets(
-    buffer: &mut CommandBuffer,
-    point: vk::PipelineBindPoint,
-    layout: &Arc<PipelineLayout>,
-    first: u32,
-    sets: &[In<vk::DescriptorSet>],
-    dynamic_offsets: &[u32],
-) {
-    let sets = sets.iter().map(|set| set.object().clone());
-    buffer.recorder.bindings(point).bind_sets(layout, first, sets, dynamic_offsets);
-}
-
-pub fn push_constants(
-    buffer: &mut CommandBuffer,
-    _: &Arc<PipelineLayout>,
-    stages: vk::ShaderStageFlags,
-    offset: u32,
-    values: Bytes<u32>,
-) {
-    let points = [
-        (vk::ShaderStageFlags::ALL_GRAPHICS, vk::PipelineBindPoint::GRAPHICS),
-        (vk::ShaderStageFlags::COMPUTE, vk::PipelineBindPoint::COMPUTE),
-    ];
-    for (_, point) in points.into_iter().filter(|&(point_stages, _)| stages.intersects(point_stages)) {
-        buffer.recorder.bindings(point).push_constants(offset, values.0);
-    }
-}
-
-pub fn bind_index_buffer(buffer: &mut CommandBuffer, indices: &Arc<Buffer>, offset: u64, index_type: vk::IndexType) {
-    let index_size = if index_type == vk::IndexType::UINT16 { 2 } else { 4 };
-    buffer.recorder.bind_index_buffer(IndexBuffer { range: indices.range(offset, vk::WHOLE_SIZE), index_size });
-}
-
-pub fn bind_vertex_buffers(buffer: &mut CommandBuffer, first: u32, sources: &[In<vk::Buffer>], offsets: Array<u64>) {
-    let sources = sources.iter().zip(offsets.with_count(sources.len()));
-    let ranges = sources.map(|(source, &offset)| source.optional().map(|source| source.range(offset, vk::WHOLE_SIZE)));
-    buffer.recorder.bind_vertex_buffers(first, ranges.map(Option::unwrap_or_default));
+setters! {
+    set_topology(topology: vk::PrimitiveTopology);
+    set_primitive_restart(primitive_restart: bool);
+    set_patch_size(patch_size: u32);
+    set_all_viewports(viewports: &[vk::Viewport]);
+    set_all_scissors(scissors: &[vk::Rect2D]);
+    set_discard(raster.discard: bool);
+    set_cull_mode(raster.cull_mode: vk::CullModeFlags);
+    set_front_face(raster.front_face: vk::FrontFace);
+    set_line_width(raster.line_width: f32);
+    set_depth_bias_enable(raster.depth_bias_enable: bool);
+    set_depth_test(depth.test: bool);
+    set_depth_write(depth.write: bool);
+    set_depth_compare(depth.compare: vk::CompareOp);
+    set_depth_bounds_test(depth.bounds_test: bool);
+    set_stencil_test(stencil.test: bool);
+    set_logic_op(blend.logic_op: vk::LogicOp);
 }
 
 pub fn set_viewport(buffer: &mut CommandBuffer, first: u32, viewports: &[vk::Viewport]) {
@@ -61,10 +40,6 @@ pub fn set_viewport(buffer: &mut CommandBuffer, first: u32, viewports: &[vk::Vie
 
 pub fn set_scissor(buffer: &mut CommandBuffer, first: u32, scissors: &[vk::Rect2D]) {
     GraphicsState::set_range(&mut buffer.recorder.dynamic_state().scissors, first as usize, scissors);
-}
-
-pub fn set_line_width(buffer: &mut CommandBuffer, width: f32) {
-    buffer.recorder.dynamic_state().raster.line_width = width;
 }
 
 pub fn set_depth_bias(buffer: &mut CommandBuffer, constant: f32, clamp: f32, slope: f32) {
@@ -98,4 +73,16 @@ pub fn set_stencil_write_mask(buffer: &mut CommandBuffer, faces: vk::StencilFace
 
 pub fn set_stencil_reference(buffer: &mut CommandBuffer, faces: vk::StencilFaceFlags, reference: u32) {
     stencil_faces(buffer, faces).for_each(|face| face.reference = reference);
+}
+
+pub fn set_stencil_ops(
+    buffer: &mut CommandBuffer,
+    faces: vk::StencilFaceFlags,
+    fail_op: vk::StencilOp,
+    pass_op: vk::StencilOp,
+    depth_fail_op: vk::StencilOp,
+    compare_op: vk::CompareOp,
+) {
+    stencil_faces(buffer, faces)
+        .for_each(|face| *face = vk::StencilOpState { fail_op, pass_op, depth_fail_op, compare_op, ..*face });
 }

@@ -74,11 +74,12 @@ fn write(set: &DescriptorSet, binding: u32, element: u32, count: u32, kind: Type
     set.write(binding, element, (0..count as usize).map(|index| descriptor(index).unwrap_or_default()));
 }
 
+pub fn apply_write(set: &DescriptorSet, info: &In<vk::WriteDescriptorSet>) {
+    write(set, info.dst_binding, info.dst_array_element, info.descriptor_count, info.descriptor_type, info);
+}
+
 pub fn update_sets(_: &Device, writes: &[In<vk::WriteDescriptorSet>], copies: &[In<vk::CopyDescriptorSet>]) {
-    for info in writes {
-        let set = member!(info.dst_set).object();
-        write(set, info.dst_binding, info.dst_array_element, info.descriptor_count, info.descriptor_type, info);
-    }
+    writes.iter().for_each(|info| apply_write(member!(info.dst_set).object(), info));
     for copy in copies {
         let descriptors = member!(copy.src_set).object().read(copy.src_binding, copy.src_array_element);
         let descriptors = descriptors.take(copy.descriptor_count as usize);
@@ -86,7 +87,27 @@ pub fn update_sets(_: &Device, writes: &[In<vk::WriteDescriptorSet>], copies: &[
     }
 }
 
-pub struct UpdateTemplate(Vec<vk::DescriptorUpdateTemplateEntry>);
+pub struct UpdateTemplate {
+    entries: Vec<vk::DescriptorUpdateTemplateEntry>,
+    /// Where the descriptors go, if they are pushed.
+    pub bind_point: vk::PipelineBindPoint,
+}
+
+impl UpdateTemplate {
+    pub fn apply(&self, set: &DescriptorSet, data: Opaque) {
+        for entry in &self.entries {
+            let source = TemplateData(entry, data);
+            write(
+                set,
+                entry.dst_binding,
+                entry.dst_array_element,
+                entry.descriptor_count,
+                entry.descriptor_type,
+                &source,
+            );
+        }
+    }
+}
 
 pub fn create_template(
     _: &Device,
@@ -94,12 +115,9 @@ pub fn create_template(
     new: New<UpdateTemplate>,
 ) -> Result {
     let entries = member!(info.p_descriptor_update_entries[descriptor_update_entry_count]);
-    new.create(UpdateTemplate(In::values(entries).into()))
+    new.create(UpdateTemplate { entries: In::values(entries).into(), bind_point: info.pipeline_bind_point })
 }
 
 pub fn update_with_template(_: &Device, set: &Arc<DescriptorSet>, template: &UpdateTemplate, data: Opaque) {
-    for entry in &template.0 {
-        let source = TemplateData(entry, data);
-        write(set, entry.dst_binding, entry.dst_array_element, entry.descriptor_count, entry.descriptor_type, &source);
-    }
+    template.apply(set, data);
 }

@@ -36,13 +36,24 @@ struct Group {
     entries: &'static [Entry],
 }
 
+impl Group {
+    fn name_of(&self, signature: &'static str) -> &'static str {
+        let name = &signature["PFN_".len()..];
+        match self.origin {
+            // ash knows the commands of Vulkan 1.4 only by their extensions' names.
+            Origin::Promoted(_, extension) => without_author(name, extension).unwrap_or(name),
+            _ => name,
+        }
+    }
+}
+
 /// The name of ash's function type, and a way to get the function.
 type Entry = (&'static str, fn() -> Function);
 
 /// The entry point called `name`, if `offered` accepts its level, and the extension that the name belongs to.
-fn find(name: Option<&CStr>, offered: impl Fn(Level, Option<&CStr>) -> bool) -> Function {
+fn find(name: Option<&CStr>, version: u32, offered: impl Fn(Level, Option<&CStr>) -> bool) -> Function {
     let name = name?.to_str().ok()?;
-    let in_core = |minor| minor <= vk::api_version_minor(API_VERSION);
+    let in_core = |minor| minor <= vk::api_version_minor(version);
     table::GROUPS.iter().find_map(|group| {
         let (name, extension) = match group.origin {
             Origin::Extension(extension) => (name, Some(extension)),
@@ -51,7 +62,7 @@ fn find(name: Option<&CStr>, offered: impl Fn(Level, Option<&CStr>) -> bool) -> 
             }
             Origin::Core(minor) | Origin::Promoted(minor, _) => in_core(minor).then_some((name, None))?,
         };
-        let (_, function) = group.entries.iter().find(|(signature, _)| &signature["PFN_".len()..] == name)?;
+        let (_, function) = group.entries.iter().find(|(signature, _)| group.name_of(signature) == name)?;
         offered(group.level, extension).then(function)?
     })
 }
@@ -65,7 +76,7 @@ fn allows(enabled: &Enabled, extension: Option<&CStr>) -> bool {
 }
 
 pub fn get_instance_proc_addr(instance: Option<&Instance>, name: Option<&CStr>) -> Function {
-    find(name, |level, extension| match instance {
+    find(name, API_VERSION, |level, extension| match instance {
         None => level == Level::Global,
         // Which device extensions will be enabled is not known yet.
         Some(instance) => !extension.is_some_and(Instance::offers) || allows(&instance.extensions, extension),
@@ -73,11 +84,11 @@ pub fn get_instance_proc_addr(instance: Option<&Instance>, name: Option<&CStr>) 
 }
 
 pub fn get_physical_device_proc_addr(_: Option<&Instance>, name: Option<&CStr>) -> Function {
-    find(name, |level, _| level == Level::PhysicalDevice)
+    find(name, API_VERSION, |level, _| level == Level::PhysicalDevice)
 }
 
 fn get_device_proc_addr(device: &Device, name: Option<&CStr>) -> Function {
-    find(name, |level, extension| level == Level::Device && allows(&device.extensions, extension))
+    find(name, device.version, |level, extension| level == Level::Device && allows(&device.extensions, extension))
 }
 
 #[cfg(test)]
@@ -85,7 +96,10 @@ mod tests {
     use super::*;
 
     fn exists(name: &CStr, enabled: &[&CStr]) -> bool {
-        find(Some(name), |_, extension| extension.is_none_or(|extension| enabled.contains(&extension))).is_some()
+        find(Some(name), vk::API_VERSION_1_1, |_, extension| {
+            extension.is_none_or(|extension| enabled.contains(&extension))
+        })
+        .is_some()
     }
 
     #[test]

@@ -10,8 +10,8 @@ use super::{Group, Level};
 use crate::device::destroy;
 use crate::ffi::{In, export};
 use crate::{
-    buffer, command, descriptor, device, image, instance, memory, physical, pipeline, query, queue, render_pass,
-    sampler, sync, wsi,
+    buffer, command, descriptor, device, image, instance, memory, physical, pipeline, private_data, query, queue,
+    render_pass, sampler, sync, wsi,
 };
 
 macro_rules! groups {
@@ -82,6 +82,9 @@ groups! {
     PhysicalDevice, Promoted(1, khr::external_semaphore_capabilities::NAME) => {
         PFN_vkGetPhysicalDeviceExternalSemaphoreProperties: physical::get_external_semaphore_properties,
     }
+    PhysicalDevice, Promoted(3, ext::tooling_info::NAME) => {
+        PFN_vkGetPhysicalDeviceToolProperties: physical::get_tools,
+    }
 
     // Devices, queues and synchronisation.
     Device, Core(0) => {
@@ -132,6 +135,12 @@ groups! {
         PFN_vkCmdWriteTimestamp2: command::write_timestamp::<vk::PipelineStageFlags2>,
         PFN_vkQueueSubmit2: queue::submit2,
     }
+    Device, Promoted(3, ext::private_data::NAME) => {
+        PFN_vkCreatePrivateDataSlot: private_data::create_slot,
+        PFN_vkDestroyPrivateDataSlot: destroy::<private_data::PrivateDataSlot>,
+        PFN_vkGetPrivateData: private_data::get,
+        PFN_vkSetPrivateData: private_data::set,
+    }
 
     // Memory and resources.
     Device, Core(0) => {
@@ -166,11 +175,24 @@ groups! {
     Device, Promoted(1, khr::get_memory_requirements2::NAME) => {
         PFN_vkGetBufferMemoryRequirements2: buffer::get_requirements2,
         PFN_vkGetImageMemoryRequirements2: image::get_requirements2,
-        PFN_vkGetImageSparseMemoryRequirements2: image::get_sparse_requirements2,
+        PFN_vkGetImageSparseMemoryRequirements2: image::get_sparse_requirements2::<vk::ImageSparseMemoryRequirementsInfo2>,
     }
     Device, Promoted(1, khr::sampler_ycbcr_conversion::NAME) => {
         PFN_vkCreateSamplerYcbcrConversion: sampler::create_ycbcr_conversion,
         PFN_vkDestroySamplerYcbcrConversion: destroy::<sampler::YcbcrConversion>,
+    }
+    Device, Promoted(3, khr::maintenance4::NAME) => {
+        PFN_vkGetDeviceBufferMemoryRequirements: buffer::predict_requirements,
+        PFN_vkGetDeviceImageMemoryRequirements: image::predict_requirements,
+        PFN_vkGetDeviceImageSparseMemoryRequirements: image::get_sparse_requirements2::<vk::DeviceImageMemoryRequirements>,
+    }
+    Device, Promoted(4, khr::maintenance5::NAME) => {
+        PFN_vkGetDeviceImageSubresourceLayoutKHR: image::predict_subresource_layout,
+        PFN_vkGetImageSubresourceLayout2KHR: image::get_subresource_layout2,
+    }
+    Device, Promoted(4, khr::map_memory2::NAME) => {
+        PFN_vkMapMemory2KHR: memory::map2,
+        PFN_vkUnmapMemory2KHR: memory::unmap2,
     }
 
     // Descriptors.
@@ -218,7 +240,7 @@ groups! {
         PFN_vkCreateRenderPass: render_pass::create_render_pass,
         PFN_vkDestroyFramebuffer: destroy::<render_pass::Framebuffer>,
         PFN_vkDestroyRenderPass: destroy::<Arc<render_pass::RenderPass>>,
-        PFN_vkGetRenderAreaGranularity: render_pass::get_granularity,
+        PFN_vkGetRenderAreaGranularity: render_pass::get_granularity::<&Arc<render_pass::RenderPass>>,
     }
     Device, Promoted(2, khr::create_renderpass2::NAME) => {
         PFN_vkCmdBeginRenderPass2: command::begin_render_pass::<&In<vk::SubpassBeginInfo>>,
@@ -229,6 +251,9 @@ groups! {
     Device, Promoted(3, khr::dynamic_rendering::NAME) => {
         PFN_vkCmdBeginRendering: command::begin_rendering,
         PFN_vkCmdEndRendering: command::end_rendering,
+    }
+    Device, Promoted(4, khr::maintenance5::NAME) => {
+        PFN_vkGetRenderingAreaGranularityKHR: render_pass::get_granularity::<&In<vk::RenderingAreaInfoKHR>>,
     }
 
     // Command buffers.
@@ -269,6 +294,46 @@ groups! {
         PFN_vkCmdSetStencilReference: command::set_stencil_reference,
         PFN_vkCmdSetStencilWriteMask: command::set_stencil_write_mask,
         PFN_vkCmdSetViewport: command::set_viewport,
+    }
+    Device, Promoted(2, khr::draw_indirect_count::NAME) => {
+        PFN_vkCmdDrawIndexedIndirectCount: command::draw_indirect_count::<true>,
+        PFN_vkCmdDrawIndirectCount: command::draw_indirect_count::<false>,
+    }
+    Device, Promoted(3, ext::extended_dynamic_state::NAME) => {
+        PFN_vkCmdBindVertexBuffers2: command::bind_vertex_buffers2,
+        PFN_vkCmdSetCullMode: command::set_cull_mode,
+        PFN_vkCmdSetDepthBoundsTestEnable: command::set_depth_bounds_test,
+        PFN_vkCmdSetDepthCompareOp: command::set_depth_compare,
+        PFN_vkCmdSetDepthTestEnable: command::set_depth_test,
+        PFN_vkCmdSetDepthWriteEnable: command::set_depth_write,
+        PFN_vkCmdSetFrontFace: command::set_front_face,
+        PFN_vkCmdSetPrimitiveTopology: command::set_topology,
+        PFN_vkCmdSetScissorWithCount: command::set_all_scissors,
+        PFN_vkCmdSetStencilOp: command::set_stencil_ops,
+        PFN_vkCmdSetStencilTestEnable: command::set_stencil_test,
+        PFN_vkCmdSetViewportWithCount: command::set_all_viewports,
+    }
+    Device, Promoted(3, ext::extended_dynamic_state2::NAME) => {
+        PFN_vkCmdSetDepthBiasEnable: command::set_depth_bias_enable,
+        PFN_vkCmdSetPrimitiveRestartEnable: command::set_primitive_restart,
+        PFN_vkCmdSetRasterizerDiscardEnable: command::set_discard,
+    }
+    Device, Extension(ext::extended_dynamic_state2::NAME) => {
+        PFN_vkCmdSetLogicOpEXT: command::set_logic_op,
+        PFN_vkCmdSetPatchControlPointsEXT: command::set_patch_size,
+    }
+    Device, Promoted(4, khr::maintenance5::NAME) => {
+        PFN_vkCmdBindIndexBuffer2KHR: command::bind_index_buffer2,
+    }
+    Device, Promoted(4, khr::maintenance6::NAME) => {
+        PFN_vkCmdBindDescriptorSets2KHR: command::bind_descriptor_sets2,
+        PFN_vkCmdPushConstants2KHR: command::push_constants2,
+        PFN_vkCmdPushDescriptorSet2KHR: command::push_descriptors2,
+        PFN_vkCmdPushDescriptorSetWithTemplate2KHR: command::push_with_template2,
+    }
+    Device, Promoted(4, khr::push_descriptor::NAME) => {
+        PFN_vkCmdPushDescriptorSetKHR: command::push_descriptors,
+        PFN_vkCmdPushDescriptorSetWithTemplateKHR: command::push_with_template,
     }
 
     // Barriers, events and queries.

@@ -108,6 +108,50 @@ impl<T: vk::TaggedStructure> In<T> {
     }
 }
 
+impl In<vk::PhysicalDeviceProperties2<'_>> {
+    /// What `report` writes to a structure of type `U` in the chain.
+    pub fn ask<U: vk::ExtendsPhysicalDeviceProperties2 + Default>(
+        report: fn(&mut In<vk::PhysicalDeviceProperties2>),
+    ) -> U {
+        let mut answer = U::default();
+        report(&mut In(vk::PhysicalDeviceProperties2::default().push_next(&mut answer)));
+        answer
+    }
+}
+
+impl In<vk::BindMemoryStatusKHR<'_>> {
+    pub fn report(&self, result: vk::Result) {
+        // SAFETY: the application vouches for the pointer.
+        unsafe { self.p_result.write(result) }
+    }
+}
+
+impl In<vk::PipelineCreationFeedbackCreateInfo<'_>> {
+    /// Gives feedback on the whole pipeline, and none on its stages.
+    pub fn report(&self, feedback: vk::PipelineCreationFeedback) {
+        // SAFETY: the application vouches for the pointers and the count.
+        unsafe {
+            self.p_pipeline_creation_feedback.write(feedback);
+            for stage in 0..self.pipeline_stage_creation_feedback_count as usize {
+                self.p_pipeline_stage_creation_feedbacks.add(stage).write(Default::default());
+            }
+        }
+    }
+}
+
+impl In<vk::PushConstantsInfoKHR<'_>> {
+    pub fn data(&self) -> &[u8] {
+        // SAFETY: the application vouches for the pointer and its size.
+        unsafe { array(self.p_values.cast(), self.size as usize) }
+    }
+}
+
+impl In<vk::PushDescriptorSetWithTemplateInfoKHR<'_>> {
+    pub fn data(&self) -> Opaque<'_> {
+        Opaque(self.p_data, Default::default())
+    }
+}
+
 impl In<*const c_char> {
     pub fn string(&self) -> &CStr {
         // SAFETY: the application's strings end with a zero.
@@ -190,10 +234,12 @@ plain! {
     vk::ImageLayout, vk::ImageResolve, vk::ImageSubresourceRange, vk::ImageTiling, vk::ImageType, vk::ImageUsageFlags,
     vk::IndexType, vk::MemoryMapFlags, vk::PipelineBindPoint, vk::PipelineStageFlags, vk::PipelineStageFlags2,
     vk::QueryControlFlags, vk::QueryResultFlags, vk::Rect2D, vk::SampleCountFlags, vk::ShaderStageFlags,
-    vk::StencilFaceFlags, vk::SubpassContents, vk::Viewport,
+    vk::StencilFaceFlags, vk::SubpassContents, vk::Viewport, vk::CompareOp, vk::CullModeFlags, vk::FrontFace,
+    vk::LogicOp, vk::PrimitiveTopology, vk::StencilOp,
 }
 
 parameter! {
+    [] bool = |flag: vk::Bool32| flag != vk::FALSE;
     // SAFETY: the application vouches for the pointer, and `In` is transparent.
     ['a, T] &'a In<T> = |pointer: *const T| unsafe { &*pointer.cast() };
     // SAFETY: as above.

@@ -11,6 +11,7 @@ use scoria_driver as driver;
 use super::In;
 use super::call::parameter;
 use crate::error::{Error, Result};
+use crate::private_data::{PrivateData, PrivateDataSlot};
 use crate::{command, descriptor, device, instance, physical, pipeline, queue, render_pass, wsi};
 
 /// What a handle stands for.
@@ -55,6 +56,7 @@ objects! {
     Pipeline => pipeline::Pipeline,
     PipelineCache => pipeline::PipelineCache,
     PipelineLayout => Arc<driver::PipelineLayout>,
+    PrivateDataSlot => PrivateDataSlot,
     QueryPool => Arc<driver::QueryPool>,
     Queue => queue::Queue,
     RenderPass => Arc<render_pass::RenderPass>,
@@ -71,9 +73,15 @@ const LOADER_MAGIC: usize = 0x01CD_C0DE;
 
 #[repr(C)]
 struct Slot<T> {
+    header: Header,
+    object: T,
+}
+
+#[repr(C)]
+struct Header {
     /// The loader keeps its dispatch table here.
     loader: usize,
-    object: T,
+    private_data: PrivateData,
 }
 
 /// Where the object of `handle` is, unless that is null.
@@ -128,7 +136,9 @@ impl Allocator<'_> {
             return Err(Error::logged(vk::Result::ERROR_OUT_OF_HOST_MEMORY, cause));
         }
         // SAFETY: the slot was just allocated with this layout.
-        unsafe { slot.write(Slot { loader: LOADER_MAGIC, object }) };
+        unsafe {
+            slot.write(Slot { header: Header { loader: LOADER_MAGIC, private_data: Default::default() }, object })
+        };
         Ok(T::Handle::from_raw(slot as u64))
     }
 
@@ -138,7 +148,7 @@ impl Allocator<'_> {
         let slot = handle.as_raw() as *mut Slot<T>;
         // SAFETY: the caller's promise.
         unsafe {
-            let object = place::<T>(handle)?.read();
+            let Slot { object, .. } = NonNull::new(slot)?.read();
             match self.0.and_then(|callbacks| Some((callbacks.pfn_free?, callbacks.p_user_data))) {
                 Some((free, user_data)) => free(user_data, slot.cast()),
                 None => alloc::dealloc(slot.cast(), Layout::new::<Slot<T>>()),
@@ -206,6 +216,10 @@ parameter! {
     [T: Object] Owned<T> = |handle: T::Handle, callbacks: *const vk::AllocationCallbacks<'static>| {
         // SAFETY: the application gives the handle up, with an allocator like the one that made it.
         Owned(unsafe { Allocator(callbacks.as_ref()).destroy(handle) })
+    };
+    ['a] &'a PrivateData = |_type: vk::ObjectType, handle: u64| {
+        // SAFETY: the application vouches for the handle, and a slot of any type starts with a header.
+        &unsafe { (handle as *const Header).as_ref() }.expect("an object with private data is not null").private_data
     };
     [] driver::Queries = |pool: vk::QueryPool, first: u32, count: u32| {
         // SAFETY: the application vouches for the handle.

@@ -2,7 +2,7 @@
 
 use ash::vk;
 
-use super::PhysicalDevice;
+use super::{PhysicalDevice, versions};
 use crate::error::{Error, Result};
 use crate::ffi::{In, Out, member};
 
@@ -25,9 +25,15 @@ macro_rules! features {
             }
         }
     };
+    (@list { $($name:ident: $supported:literal,)* }) => { [$((stringify!($name), $supported),)*] };
     ($core:ident $core_features:tt $($chained:ident $features:tt)*) => {
         features!(@implement vk::$core $core_features);
         $(features!(@implement vk::$chained<'_> $features);)*
+
+        /// Whether a chained structure offers the feature with this member's name.
+        pub(super) fn is_supported(name: &str) -> bool {
+            [$(&features!(@list $features)[..],)*].iter().any(|list| list.contains(&(name, true)))
+        }
 
         fn report_chain(head: &mut In<vk::PhysicalDeviceFeatures2>) {
             $(if let Some(features) = head.next_mut::<vk::$chained>() {
@@ -111,19 +117,54 @@ features! {
     PhysicalDeviceDynamicRenderingFeatures {
         dynamic_rendering: true,
     }
+    PhysicalDeviceExtendedDynamicState2FeaturesEXT {
+        extended_dynamic_state2: true,
+        extended_dynamic_state2_logic_op: true,
+        extended_dynamic_state2_patch_control_points: true,
+    }
+    PhysicalDeviceExtendedDynamicStateFeaturesEXT {
+        extended_dynamic_state: true,
+    }
+    PhysicalDeviceGlobalPriorityQueryFeaturesKHR {
+        global_priority_query: true,
+    }
     PhysicalDeviceHostQueryResetFeatures {
         host_query_reset: true,
+    }
+    PhysicalDeviceImagelessFramebufferFeatures {
+        imageless_framebuffer: true,
+    }
+    PhysicalDeviceIndexTypeUint8FeaturesKHR {
+        index_type_uint8: true,
+    }
+    PhysicalDeviceMaintenance4Features {
+        maintenance4: true,
+    }
+    PhysicalDeviceMaintenance5FeaturesKHR {
+        maintenance5: true,
+    }
+    PhysicalDeviceMaintenance6FeaturesKHR {
+        maintenance6: true,
     }
     PhysicalDeviceMultiviewFeatures {
         multiview: true,
         multiview_geometry_shader: true,
         multiview_tessellation_shader: true,
     }
+    PhysicalDevicePipelineCreationCacheControlFeatures {
+        pipeline_creation_cache_control: true,
+    }
+    PhysicalDevicePrivateDataFeatures {
+        private_data: true,
+    }
     PhysicalDeviceProtectedMemoryFeatures {
         protected_memory: false,
     }
     PhysicalDeviceSamplerYcbcrConversionFeatures {
         sampler_ycbcr_conversion: false,
+    }
+    PhysicalDeviceSeparateDepthStencilLayoutsFeatures {
+        separate_depth_stencil_layouts: true,
     }
     PhysicalDeviceShaderDrawParametersFeatures {
         shader_draw_parameters: true,
@@ -138,9 +179,13 @@ features! {
         variable_pointers_storage_buffer: false,
         variable_pointers: false,
     }
+    PhysicalDeviceVertexAttributeDivisorFeaturesKHR {
+        vertex_attribute_instance_rate_divisor: true,
+        vertex_attribute_instance_rate_zero_divisor: true,
+    }
 }
 
-fn check_one(name: &str, wanted: vk::Bool32, supported: bool) -> Result {
+pub(super) fn check_one(name: &str, wanted: vk::Bool32, supported: bool) -> Result {
     if wanted == vk::FALSE || supported {
         return Ok(());
     }
@@ -150,7 +195,8 @@ fn check_one(name: &str, wanted: vk::Bool32, supported: bool) -> Result {
 pub fn check_features(info: &In<vk::DeviceCreateInfo>) -> Result {
     let chained = info.next::<vk::PhysicalDeviceFeatures2>().map(|chained| member!(chained.features));
     chained.or(member!(*info.p_enabled_features)).map_or(Ok(()), |features| features.check())?;
-    check_chain(info)
+    check_chain(info)?;
+    versions::check_features(info)
 }
 
 pub fn get_features(_: &PhysicalDevice, out: Out<vk::PhysicalDeviceFeatures>) {
@@ -162,4 +208,5 @@ pub fn get_features(_: &PhysicalDevice, out: Out<vk::PhysicalDeviceFeatures>) {
 pub fn get_features2(_: &PhysicalDevice, out: &mut In<vk::PhysicalDeviceFeatures2>) {
     out.features.report();
     report_chain(out);
+    versions::report_features(out);
 }

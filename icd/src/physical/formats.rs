@@ -34,7 +34,28 @@ pub fn get_format_properties(_: &PhysicalDevice, format: vk::Format, out: Out<vk
 }
 
 pub fn get_format_properties2(_: &PhysicalDevice, format: vk::Format, out: &mut In<vk::FormatProperties2>) {
-    out.format_properties = format_properties(format);
+    let properties = format_properties(format);
+    let has_depth = Format::of(format).is_some_and(|format| format.aspects.contains(vk::ImageAspectFlags::DEPTH));
+    out.format_properties = properties;
+    out.set_next(
+        vk::FormatProperties3::default()
+            .linear_tiling_features(wide_features(properties.linear_tiling_features, has_depth))
+            .optimal_tiling_features(wide_features(properties.optimal_tiling_features, has_depth))
+            .buffer_features(wide_features(properties.buffer_features, has_depth)),
+    );
+}
+
+/// Adds the features that only the 64-bit flags can name.
+fn wide_features(features: Can, has_depth: bool) -> vk::FormatFeatureFlags2 {
+    use vk::FormatFeatureFlags2 as Wide;
+    let mut wide = Wide::from_raw(features.as_raw().into());
+    if features.intersects(Can::STORAGE_IMAGE | Can::STORAGE_TEXEL_BUFFER) {
+        wide |= Wide::STORAGE_READ_WITHOUT_FORMAT | Wide::STORAGE_WRITE_WITHOUT_FORMAT;
+    }
+    if has_depth && features.contains(Can::SAMPLED_IMAGE) {
+        wide |= Wide::SAMPLED_IMAGE_DEPTH_COMPARISON;
+    }
+    wide
 }
 
 fn tiling_features(format: &Format, tiling: vk::ImageTiling) -> Can {
@@ -114,7 +135,9 @@ pub fn get_image_format_properties2(
         info.next::<vk::PhysicalDeviceExternalImageFormatInfo>().is_some_and(|it| !it.handle_type.is_empty());
     out.set_next(vk::ExternalImageFormatProperties::default());
     out.set_next(vk::SamplerYcbcrConversionImageFormatProperties::default().combined_image_sampler_descriptor_count(1));
-    report(image_properties(info).filter(|_| !external), |properties| out.image_format_properties = properties)
+    let stencil_usage = info.next::<vk::ImageStencilUsageCreateInfo>().map(|it| it.stencil_usage).unwrap_or_default();
+    let info = info.usage(info.usage | stencil_usage);
+    report(image_properties(&info).filter(|_| !external), |properties| out.image_format_properties = properties)
 }
 
 pub fn get_sparse_format_properties(

@@ -5,6 +5,7 @@ mod features;
 mod formats;
 mod limits;
 mod properties;
+mod versions;
 
 use std::sync::LazyLock;
 
@@ -14,10 +15,17 @@ pub use features::*;
 pub use formats::*;
 pub use properties::*;
 
+use crate::error::Status;
 use crate::ffi::{Enumeration, In, Out};
 
-/// There is one, and it has no state.
-pub struct PhysicalDevice;
+/// Each queue has a thread of its own once it is used, and they share the workers.
+const QUEUE_COUNT: u32 = 4;
+
+/// Each instance has one.
+pub struct PhysicalDevice {
+    /// The version of Vulkan that the application is written for.
+    pub requested_version: u32,
+}
 
 /// The machine's memory.
 pub fn heap_size() -> u64 {
@@ -46,7 +54,7 @@ pub fn get_memory_properties2(_: &PhysicalDevice, out: &mut In<vk::PhysicalDevic
 fn queue_family() -> vk::QueueFamilyProperties {
     vk::QueueFamilyProperties {
         queue_flags: vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE | vk::QueueFlags::TRANSFER,
-        queue_count: 1,
+        queue_count: QUEUE_COUNT,
         timestamp_valid_bits: 64,
         min_image_transfer_granularity: vk::Extent3D { width: 1, height: 1, depth: 1 },
     }
@@ -57,7 +65,18 @@ pub fn get_queue_families(_: &PhysicalDevice, families: Enumeration<vk::QueueFam
 }
 
 pub fn get_queue_families2(_: &PhysicalDevice, families: Enumeration<vk::QueueFamilyProperties2>) {
-    _ = families.update(&[queue_family()], |out, &family| out.queue_family_properties = family);
+    use vk::QueueGlobalPriorityKHR as Priority;
+    // A priority is a hint. Any is accepted, and the system schedules all queues alike.
+    let priorities = [Priority::LOW, Priority::MEDIUM, Priority::HIGH, Priority::REALTIME];
+    _ = families.update(&[queue_family()], |out, &family| {
+        out.queue_family_properties = family;
+        out.set_next(vk::QueueFamilyGlobalPriorityPropertiesKHR::default().priorities(&priorities));
+    });
+}
+
+/// Tools are layers, which add themselves to this list.
+pub fn get_tools(_: &PhysicalDevice, tools: Enumeration<vk::PhysicalDeviceToolProperties>) -> Status {
+    tools.fill([])
 }
 
 // No type of handle can be exported or imported.

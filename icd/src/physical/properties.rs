@@ -11,6 +11,8 @@ pub const API_VERSION: u32 = vk::make_api_version(0, 1, 1, vk::HEADER_VERSION);
 /// Scoria has no registered vendor or driver ID, and uses nobody else's.
 pub const VENDOR_ID: u32 = 0;
 pub const DEVICE_ID: u32 = 0;
+/// Each push copies them all.
+const MAX_PUSH_DESCRIPTORS: u32 = 32;
 const NAME: &str = "Scoria";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -48,6 +50,12 @@ pub fn get_properties(_: &PhysicalDevice, out: Out<vk::PhysicalDeviceProperties>
 
 pub fn get_properties2(_: &PhysicalDevice, out: &mut In<vk::PhysicalDeviceProperties2>) {
     out.properties = properties();
+    report_extensions(out);
+    super::versions::report_properties(out);
+}
+
+pub(super) fn report_extensions(out: &mut In<vk::PhysicalDeviceProperties2>) {
+    report_commands(out);
     out.set_next(vk::PhysicalDeviceIDProperties::default().device_uuid(uuid(NAME)).driver_uuid(build_uuid()));
     // Its conformance version stays 0.0.0.0 until Khronos approves a submission.
     out.set_next(vk::PhysicalDeviceDriverProperties {
@@ -74,6 +82,28 @@ pub fn get_properties2(_: &PhysicalDevice, out: &mut In<vk::PhysicalDeviceProper
     out.set_next(vk::PhysicalDeviceProtectedMemoryProperties::default());
     out.set_next(
         vk::PhysicalDeviceTimelineSemaphoreProperties::default().max_timeline_semaphore_value_difference(u64::MAX),
+    );
+}
+
+/// The properties of the extensions that add commands and pipeline state.
+fn report_commands(out: &mut In<vk::PhysicalDeviceProperties2>) {
+    out.set_next(vk::PhysicalDeviceMaintenance4Properties::default().max_buffer_size(heap_size()));
+    out.set_next(
+        vk::PhysicalDeviceMaintenance5PropertiesKHR::default()
+            .depth_stencil_swizzle_one_support(true)
+            .polygon_mode_point_size(true),
+    );
+    out.set_next(
+        vk::PhysicalDeviceMaintenance6PropertiesKHR::default()
+            .block_texel_view_compatible_multiple_layers(true)
+            .max_combined_image_sampler_descriptor_count(1),
+    );
+    out.set_next(vk::PhysicalDevicePushDescriptorPropertiesKHR::default().max_push_descriptors(MAX_PUSH_DESCRIPTORS));
+    out.set_next(vk::PhysicalDeviceVertexAttributeDivisorPropertiesEXT::default().max_vertex_attrib_divisor(u32::MAX));
+    out.set_next(
+        vk::PhysicalDeviceVertexAttributeDivisorPropertiesKHR::default()
+            .max_vertex_attrib_divisor(u32::MAX)
+            .supports_non_zero_first_instance(true),
     );
 }
 

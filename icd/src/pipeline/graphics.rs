@@ -18,6 +18,10 @@ use crate::render_pass::Outputs;
 type Info<'a> = In<vk::GraphicsPipelineCreateInfo<'a>>;
 
 impl PipelineInfo for vk::GraphicsPipelineCreateInfo<'_> {
+    fn flags(&self) -> vk::PipelineCreateFlags {
+        self.flags
+    }
+
     fn build(info: &Info, device: &Device, cache: Option<&PipelineCache>) -> Result<Pipeline> {
         let dynamic = member!(*info.p_dynamic_state).map(|list| member!(list.p_dynamic_states[dynamic_state_count]));
         let dynamic = In::values(dynamic.unwrap_or_default());
@@ -31,12 +35,13 @@ impl PipelineInfo for vk::GraphicsPipelineCreateInfo<'_> {
             multisample: MultisampleState { samples: 1, sample_mask: u32::MAX, ..Default::default() },
             ..Default::default()
         };
-        if !state.raster.discard {
+        let rasterises = !state.raster.discard || dynamic.contains(&vk::DynamicState::RASTERIZER_DISCARD_ENABLE);
+        if rasterises {
             read_fragment_state(info, outputs, dynamic, &mut state)?;
         }
         for stage in member!(info.p_stages[stage_count]) {
             let place = match stage.stage {
-                vk::ShaderStageFlags::FRAGMENT if state.raster.discard => continue,
+                vk::ShaderStageFlags::FRAGMENT if !rasterises => continue,
                 vk::ShaderStageFlags::FRAGMENT => &mut state.fragment_shader,
                 vk::ShaderStageFlags::TESSELLATION_CONTROL => &mut state.control_shader,
                 vk::ShaderStageFlags::TESSELLATION_EVALUATION => &mut state.evaluation_shader,
@@ -46,9 +51,11 @@ impl PipelineInfo for vk::GraphicsPipelineCreateInfo<'_> {
             *place = Some(shader(device, cache, stage, member!(info.layout).object(), outputs.multiview)?);
         }
         if state.control_shader.is_some() {
-            let info = required(member!(*info.p_tessellation_state), "tessellation")?;
-            let origin = info.next::<vk::PipelineTessellationDomainOriginStateCreateInfo>();
-            state.patch_size = info.patch_control_points;
+            let info = member!(*info.p_tessellation_state);
+            let origin = info.and_then(In::next::<vk::PipelineTessellationDomainOriginStateCreateInfo>);
+            if !dynamic.contains(&vk::DynamicState::PATCH_CONTROL_POINTS_EXT) {
+                state.patch_size = required(info, "tessellation")?.patch_control_points;
+            }
             state.domain_origin = origin.map(|info| info.domain_origin).unwrap_or_default();
         }
         let dynamic = dynamic.iter().map(|&name| DynamicState::new(name)).collect::<driver::Result<_>>()?;
@@ -78,6 +85,10 @@ fn outputs(info: &Info) -> Outputs {
 
 fn attributes(input: &In<vk::PipelineVertexInputStateCreateInfo>) -> Result<Arc<[VertexAttribute]>> {
     let bindings = member!(input.p_vertex_binding_descriptions[vertex_binding_description_count]);
+    let divisors = input.next::<vk::PipelineVertexInputDivisorStateCreateInfoKHR>();
+    let divisors =
+        divisors.map_or(&[][..], |list| member!(list.p_vertex_binding_divisors[vertex_binding_divisor_count]));
+    let divisor = |binding| divisors.iter().find(|entry| entry.binding == binding).map_or(1, |entry| entry.divisor);
     let convert = |attribute: &In<vk::VertexInputAttributeDescription>| {
         let binding = required(bindings.iter().find(|binding| binding.binding == attribute.binding), "vertex binding")?;
         Ok(VertexAttribute {
@@ -86,7 +97,7 @@ fn attributes(input: &In<vk::PipelineVertexInputStateCreateInfo>) -> Result<Arc<
             format: format(attribute.format)?,
             offset: attribute.offset,
             stride: binding.stride,
-            divisor: (binding.input_rate == vk::VertexInputRate::INSTANCE).then_some(1),
+            divisor: (binding.input_rate == vk::VertexInputRate::INSTANCE).then(|| divisor(binding.binding)),
         })
     };
     member!(input.p_vertex_attribute_descriptions[vertex_attribute_description_count]).iter().map(convert).collect()

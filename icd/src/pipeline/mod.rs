@@ -4,6 +4,7 @@ mod cache;
 mod graphics;
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use ash::vk;
 pub use cache::*;
@@ -24,17 +25,24 @@ pub enum Pipeline {
     Compute(Arc<Shader>),
 }
 
-pub trait PipelineInfo: Sized {
+pub trait PipelineInfo: vk::TaggedStructure + Sized {
+    fn flags(&self) -> vk::PipelineCreateFlags;
     fn build(info: &In<Self>, device: &Device, cache: Option<&PipelineCache>) -> Result<Pipeline>;
 }
 
 impl PipelineInfo for vk::ComputePipelineCreateInfo<'_> {
+    fn flags(&self) -> vk::PipelineCreateFlags {
+        self.flags
+    }
+
     fn build(info: &In<Self>, device: &Device, cache: Option<&PipelineCache>) -> Result<Pipeline> {
         shader(device, cache, member!(info.stage), member!(info.layout).object(), false).map(Pipeline::Compute)
     }
 }
 
-/// A pipeline that fails gets a null handle, and the others are still made.
+/// A pipeline that fails gets a null handle, and the others are still made unless it says to stop.
+///
+/// None needs compiling before it can be used, so none is refused for that.
 pub fn create_pipelines<Info: PipelineInfo>(
     device: &Device,
     cache: Option<&PipelineCache>,
@@ -46,10 +54,30 @@ pub fn create_pipelines<Info: PipelineInfo>(
     // Should translation panic, the application must still find handles that it can destroy.
     (0..infos.len()).for_each(|index| out.set(index, vk::Pipeline::null()));
     for (index, info) in infos.iter().enumerate() {
+        let start = Instant::now();
         let created = Info::build(info, device, cache).and_then(|pipeline| allocator.create(pipeline));
         result = result.and(created.map(|handle| out.set(index, handle)));
+        if let Some(feedback) = info.next::<vk::PipelineCreationFeedbackCreateInfo>() {
+            let duration = start.elapsed().as_nanos() as u64;
+            feedback.report(vk::PipelineCreationFeedback { flags: vk::PipelineCreationFeedbackFlags::VALID, duration });
+        }
+        if created.is_err() && flags(info).contains(vk::PipelineCreateFlags2KHR::EARLY_RETURN_ON_FAILURE) {
+            break;
+        }
     }
     result
+}
+
+fn flags(info: &In<impl PipelineInfo>) -> vk::PipelineCreateFlags2KHR {
+    let narrow = vk::PipelineCreateFlags2KHR::from_raw(info.flags().as_raw().into());
+    info.next::<vk::PipelineCreateFlags2CreateInfoKHR>().map_or(narrow, |wide| wide.flags)
+}
+
+/// The SPIR-V of a stage, from its module or from its own chain.
+fn code<'a>(info: &'a In<vk::PipelineShaderStageCreateInfo>) -> Result<&'a [u32]> {
+    let module = member!(info.module).optional().map(|module| &module.0[..]);
+    let code = module.or_else(|| info.next::<vk::ShaderModuleCreateInfo>().map(|chained| chained.code()));
+    Ok(code.ok_or_else(|| driver::Error::Invalid("a shader stage has no code".into()))?)
 }
 
 fn shader(
@@ -77,7 +105,7 @@ fn shader(
     };
     Ok(Shader::from_spirv(
         &device.driver,
-        &member!(info.module).object().0,
+        code(info)?,
         &options,
         layout.clone(),
         cache.map(|cache| cache.entries.clone()),

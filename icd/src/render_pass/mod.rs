@@ -56,9 +56,14 @@ pub struct ActivePass {
 
 impl ActivePass {
     pub fn new(info: &In<vk::RenderPassBeginInfo>) -> Self {
+        let mut framebuffer = member!(info.framebuffer).object().clone();
+        if let Some(given) = info.next::<vk::RenderPassAttachmentBeginInfo>().filter(|given| given.attachment_count > 0)
+        {
+            framebuffer.views = views(member!(given.p_attachments[attachment_count]));
+        }
         Self {
             pass: member!(info.render_pass).object().clone(),
-            framebuffer: member!(info.framebuffer).object().clone(),
+            framebuffer,
             area: info.render_area,
             clear_values: member!(info.p_clear_values[clear_value_count]).iter().map(|value| value.words()).collect(),
             next_subpass: 0,
@@ -114,11 +119,16 @@ pub fn create_render_pass2(_: &Device, info: &In<vk::RenderPassCreateInfo2>, new
     new.create(Arc::new(RenderPass { subpasses: plan::subpasses(&Description::from_version_2(info)?) }))
 }
 
-pub fn get_granularity(_: &Device, _: &Arc<RenderPass>, granularity: Out<vk::Extent2D>) {
+pub fn get_granularity<Pass>(_: &Device, _: Pass, granularity: Out<vk::Extent2D>) {
     granularity.set(vk::Extent2D { width: 1, height: 1 });
 }
 
 pub fn create_framebuffer(_: &Device, info: &In<vk::FramebufferCreateInfo>, new: New<Framebuffer>) -> Result {
-    let views = member!(info.p_attachments[attachment_count]).iter().map(|view| view.object().clone()).collect();
-    new.create(Framebuffer { views, layers: info.layers })
+    let is_imageless = info.flags.contains(vk::FramebufferCreateFlags::IMAGELESS);
+    let attachments = if is_imageless { &[] } else { member!(info.p_attachments[attachment_count]) };
+    new.create(Framebuffer { views: views(attachments), layers: info.layers })
+}
+
+fn views(handles: &[In<vk::ImageView>]) -> Arc<[Arc<ImageView>]> {
+    handles.iter().map(|view| view.object().clone()).collect()
 }

@@ -5,7 +5,7 @@ use scoria_translate::ir::Op;
 use scoria_translate::{Access, Buffer, Builder, Type, Val};
 
 use crate::memory::Memory;
-use crate::operations::{OPERATIONS, Operation, TYPES, agree, from_stored, is_nan, sample, stored, to_stored};
+use crate::operations::{INTS, OPERATIONS, Operation, TYPES, agree, from_stored, is_nan, sample, stored, to_stored};
 use crate::{pick, reference, seeds};
 
 const STEPS: usize = 60;
@@ -13,7 +13,10 @@ const STEPS: usize = 60;
 fn check(seed: u64) {
     let (mut rng, b, mut memory) = (Rng::with_seed(seed), Builder::new(4), Memory::default());
     // With few types and few operations, the patterns that rules look for come up often.
-    let types = [Type::Bool, pick(&mut rng, &TYPES), pick(&mut rng, &TYPES)];
+    // With small integers, values often reach the ends of the ranges that the builder works out for them.
+    let is_small = rng.bool();
+    let others = if is_small { [pick(&mut rng, &INTS); 2] } else { [(); 2].map(|()| pick(&mut rng, &TYPES)) };
+    let types = [Type::Bool, others[0], others[1]];
     let is_chosen = |operation: &&Operation| {
         operation.operands.iter().chain([&operation.ty]).all(|ty| types.contains(ty)) && rng.u8(..3) == 0
     };
@@ -24,13 +27,14 @@ fn check(seed: u64) {
         let operation = pick(&mut rng, &operations);
         let operand = |&ty: &Type| {
             let recent: Vec<_> = known.iter().rev().filter(|(val, _)| val.ty() == ty).take(3).copied().collect();
-            let bits = sample(&mut rng, ty);
+            let is_bounded = is_small && ty.is_int();
+            let bits = if is_bounded { rng.u64(..8) } else { sample(&mut rng, ty) };
             match rng.u8(..8) {
                 0..3 => (b.constant(ty, bits), bits),
                 3..7 if !recent.is_empty() => pick(&mut rng, &recent),
                 _ => {
                     let input = Buffer::fixed(b.argument()).load(stored(ty), memory.array(stored(ty), &[bits]));
-                    (from_stored(input, ty), bits)
+                    (if is_bounded { input.umin(bits + rng.u64(..2)) } else { from_stored(input, ty) }, bits)
                 }
             }
         };
@@ -57,5 +61,5 @@ fn check(seed: u64) {
 
 #[test]
 fn simplifying_is_exact() {
-    seeds(1000).for_each(check);
+    seeds(2000).for_each(check);
 }

@@ -174,7 +174,8 @@ impl<'b> Scope<'b> {
     fn affine(&self, rng: &mut Rng, depth: u32) -> Val<'b> {
         let inner = |rng: &mut Rng| self.value(rng, I32, Kind::Affine, depth - 1);
         let (x, uniform) = (inner(rng), self.leaf(rng, I32, Kind::Uniform));
-        match rng.u8(..10) {
+        match rng.u8(..11) {
+            10 => self.bit_field(rng),
             0 | 1 => x + uniform,
             2 => x * pick(rng, &[2, 3, 4, 16, -1, 1 << 30]),
             3 => x * uniform,
@@ -185,6 +186,16 @@ impl<'b> Scope<'b> {
             8 => self.condition(rng, Kind::Uniform).select(x, inner(rng)),
             _ => x + inner(rng),
         }
+    }
+
+    /// Lanes on top of a base with few or many low zeros, in one of two ways, and then cut up by bits.
+    /// Shape analysis may cut base and lanes apart only if they cannot carry into each other.
+    pub fn bit_field(&self, rng: &mut Rng) -> Val<'b> {
+        let lanes = self.b.lane() * pick(rng, &[1, 1, 2, 3]);
+        let mut sum = || lanes + (self.leaf(rng, I32, Kind::Uniform) << rng.u32(..self.b.width().ilog2() + 3));
+        let (first, second) = (sum(), sum());
+        let whole = if rng.bool() { first } else { self.condition(rng, Kind::Uniform).select(first, second) };
+        if rng.bool() { whole >> rng.u32(1..8) } else { whole & rng.u32(..256) }
     }
 
     /// A run from an input buffer, often across one of its ends.

@@ -50,6 +50,7 @@ impl Program {
         (0..4).for_each(|_| place.declare(rng));
         place.labelled(rng, |place, rng| (0..2).for_each(|_| place.sequence(rng)));
         place.observe_from(0, 0);
+        (0..4).for_each(|_| place.observe(place.scope.bit_field(rng)));
         results.store(place.scope.index * 4, &[checksum.get()]);
         Self { function: b.finish(), invocations, has_barriers, memory, statements: statements.into_inner() }
     }

@@ -1,13 +1,15 @@
 //! `scoria translate`: the kernel that the device builds around a shader, under a plain state that stands in for a
 //! program's own.
 
+use std::collections::BTreeSet;
 use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use scoria_driver::host::{self, Draw, vk};
-use scoria_driver::{Device, Settings, Shader, Stage};
+use scoria_driver::{Device, MAX_COLOR_ATTACHMENTS, Settings, Shader, Stage};
+use scoria_translate::ir::Op;
 use scoria_translate::{Cpu, Form, ImageAction, Intrinsic, Slot, Tier};
 
 use crate::resources::{Elements, Sampling, lookups};
@@ -88,10 +90,29 @@ fn stand_in_draw(device: &Device, shader: &Arc<Shader>) -> Result<Option<Draw>> 
         Stage::Compute => return Ok(None),
         other => bail!("the device has no {other:?} stage"),
     };
-    let mut draw = Draw::new(vertex.clone(), fragment, host::image(device, FORMAT, [1, 1])?, companion::VERTEX_COUNT);
-    for intrinsic in vertex.code().intrinsics() {
-        if let Intrinsic::Input(Slot::Location { location, .. }, _) = *intrinsic {
-            draw.set_input(location, vk::Format::R32G32B32A32_SFLOAT, host::buffer(device, &[0f32; 4])?)?;
+    let mut draw = Draw::new(vertex, fragment, host::image(device, FORMAT, [1, 1])?, companion::VERTEX_COUNT);
+    let mut colors = BTreeSet::new();
+    shader.code().function.for_each_inst(|inst| {
+        if let Op::Intrinsic(Intrinsic::Output(Slot::Location { location, component })) = inst.op {
+            colors.insert((location as usize, component, inst.args[0]));
+        }
+    });
+    // TGSI may send one colour to every attachment, which is not worth showing eight times.
+    let is_distinct = |&&(location, component, value): &&_| {
+        (1..MAX_COLOR_ATTACHMENTS).contains(&location) && !colors.contains(&(0, component, value))
+    };
+    for &(location, ..) in colors.iter().filter(is_distinct).filter(|_| shader.code().stage == Stage::Fragment) {
+        draw.set_color(location, host::image(device, FORMAT, [1, 1])?);
+    }
+    for intrinsic in shader.code().intrinsics() {
+        match *intrinsic {
+            Intrinsic::Input(Slot::Location { location, .. }, _) if shader.code().stage == Stage::Vertex => {
+                draw.set_input(location, vk::Format::R32G32B32A32_SFLOAT, host::buffer(device, &[0f32; 4])?)?;
+            }
+            Intrinsic::Output(Slot::FragDepth) => {
+                draw.set_depth(host::image(device, vk::Format::D32_SFLOAT, [1, 1])?, vk::CompareOp::LESS);
+            }
+            _ => {}
         }
     }
     Ok(Some(draw))

@@ -1,24 +1,24 @@
-//! One draw into one image, and the code that the device makes for a stage.
+//! One draw, and the code that the device makes for a stage.
 
 use std::sync::{Arc, mpsc};
 
 use ash::vk;
 use scoria_translate::ir::Function;
-use smallvec::smallvec;
 
 use super::{Arguments, layout};
+use crate::query::Counters;
 use crate::{
-    Attachment, AttachmentBlend, Buffer, Device, DrawRange, DrawState, Error, FloatMode, Format, GraphicsState,
-    ImageView, Renderer, Rendering, Result, Shader, Stage, VertexAttribute, compute,
+    Attachment, AttachmentBlend, Buffer, DepthState, Device, DrawRange, DrawState, Error, FloatMode, Format,
+    GraphicsState, ImageView, QueryKind, Renderer, Rendering, Result, Shader, Stage, VertexAttribute, compute,
 };
 
 /// A list of triangles, drawn with a viewport over the whole target and with no tests or blending.
 #[derive(Clone)]
 pub struct Draw {
-    /// May be changed, for any other state.
+    /// This and the targets may be changed, for any other state.
     pub graphics: GraphicsState,
+    pub targets: Rendering,
     pub vertex_count: u32,
-    target: Arc<ImageView>,
     vertex_buffers: Vec<Arc<Buffer>>,
 }
 
@@ -36,9 +36,25 @@ impl Draw {
         graphics.raster.line_width = 1.0;
         graphics.multisample.samples = target.samples();
         graphics.multisample.sample_mask = u32::MAX;
-        graphics.blend.attachments =
-            smallvec![AttachmentBlend { equations: None, write_mask: vk::ColorComponentFlags::RGBA }];
-        Self { graphics, vertex_count, target, vertex_buffers: Vec::new() }
+        let targets = Rendering { area: graphics.scissors[0], layers: 1, ..Rendering::default() };
+        let mut draw = Self { graphics, targets, vertex_count, vertex_buffers: Vec::new() };
+        draw.set_color(0, target);
+        draw
+    }
+
+    /// Makes an image the target of the fragment shader's output at a location.
+    pub fn set_color(&mut self, location: usize, view: Arc<ImageView>) {
+        let count = self.targets.colors.len().max(location + 1);
+        let overwrite = AttachmentBlend { equations: None, write_mask: vk::ColorComponentFlags::RGBA };
+        self.graphics.blend.attachments.resize(count, overwrite);
+        self.targets.colors.resize(count, None);
+        self.targets.colors[location] = Some(kept(view));
+    }
+
+    /// Tests fragments against a depth image, and writes the depth of those that pass.
+    pub fn set_depth(&mut self, view: Arc<ImageView>, compare: vk::CompareOp) {
+        self.graphics.depth = DepthState { test: true, write: true, compare, ..DepthState::default() };
+        self.targets.depth = Some(kept(view));
     }
 
     /// Gives the vertex shader's input at a location one texel of `buffer` for each vertex.
@@ -53,17 +69,15 @@ impl Draw {
     }
 
     /// A renderer that has the draw's code, and has yet to run it.
-    fn record(&self, device: &Arc<Device>, arguments: &Arguments) -> Result<Renderer> {
-        let vk::Extent3D { width, height, .. } = self.target.image.info.extent;
-        let color = Attachment { view: self.target.clone(), clear: None, store: true, resolve: None };
-        let (area, colors) = (vk::Extent2D { width, height }.into(), smallvec![Some(color)]);
+    fn record(&self, device: &Arc<Device>, arguments: &Arguments, counters: Counters) -> Result<Renderer> {
         let state = DrawState {
             graphics: Arc::new(self.graphics.clone()),
             bindings: Arc::new(arguments.bindings().clone()),
             vertex_buffers: self.vertex_buffers.iter().map(|buffer| Some(buffer.all())).collect(),
         };
         let mut renderer = Renderer::new(device.clone());
-        renderer.begin(&Rendering { area, layers: 1, colors, ..Rendering::default() })?;
+        renderer.begin(&self.targets)?;
+        renderer.count_into(counters);
         renderer.draw(
             &state,
             None,
@@ -73,9 +87,13 @@ impl Draw {
     }
 }
 
+fn kept(view: Arc<ImageView>) -> Attachment {
+    Attachment { view, clear: None, store: true, resolve: None }
+}
+
 pub fn draw(device: &Arc<Device>, draw: &Draw, arguments: &Arguments) -> Result<()> {
     let _mode = FloatMode::enter();
-    draw.record(device, arguments)?.end()
+    draw.record(device, arguments, Counters::default())?.end()
 }
 
 /// The name and the function of the kernel in which a shader would run: as its stage of `draw`, unless it is a compute
@@ -94,7 +112,11 @@ pub fn kernel(
         (stage, Some(mut draw)) => {
             let GraphicsState { vertex_shader, fragment_shader, .. } = &mut draw.graphics;
             *if stage == Stage::Vertex { vertex_shader } else { fragment_shader } = Some(observed);
-            draw.record(device, arguments)?;
+            draw.record(device, arguments, Counters::default())?;
+            // A fragment shader with no effect gets a kernel only if its samples are counted. That one comes second.
+            let mut counters = Counters::default();
+            *counters.slot(QueryKind::Occlusion) = Some(Arc::default());
+            draw.record(device, arguments, counters)?;
         }
         (_, None) => {}
     }

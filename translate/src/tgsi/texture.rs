@@ -183,7 +183,6 @@ impl<'b> Translator<'_, 'b> {
                 let levels = if target.has_levels() { plain.emit(ImageAction::Levels, 1)[0] } else { self.b.u32(1) };
                 Ok(size(&at_level(scalar), zero).into_iter().chain([levels]).collect())
             }
-            Lookup::Fetch(_) if dimension == Dimension::Cube => Err(inst.fault("it cannot fetch from a cube")),
             Lookup::Fetch(level) => {
                 let mut request = at_level(if level == Level::Zero { zero } else { scalar });
                 request.add_position(&gathered.coordinates);

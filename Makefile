@@ -20,11 +20,15 @@ CTS ?=
 TOOLS := $(abspath $(CARGO_TARGET_DIR))/tools
 DEQP_RUNNER ?= $(TOOLS)/bin/deqp-runner
 
+# Options for the checks of `scoria-tgsi`, such as TGSI="--seed 7".
+TGSI ?=
+SCORIA_TGSI := cargo run --release --package scoria-conformance --bin scoria-tgsi --
+
 ifeq ($(filter conformance,$(MAKECMDGOALS))$(DEQP_VK),conformance)
 $(error DEQP_VK must name a deqp-vk program. Khronos publishes its source at https://github.com/KhronosGroup/VK-GL-CTS)
 endif
 
-.PHONY: all deps demo test bench conformance
+.PHONY: all deps demo test bench conformance tgsi-check tgsi-bench
 .NOTPARALLEL:
 
 all:
@@ -56,6 +60,15 @@ conformance: all $(DEQP_RUNNER)
 	cargo run --release --package scoria-conformance --bin scoria-cts -- --deqp-vk "$(DEQP_VK)" \
 		--runner "$(DEQP_RUNNER)" --expectations conformance/expectations.csv \
 		--output "$(CARGO_TARGET_DIR)/conformance" $(CTS)
+
+tgsi-check: all
+	scripts/install-packages tgsi
+	$(SCORIA_TGSI) piglit $(TGSI)
+	$(SCORIA_TGSI) agree $(TGSI)
+
+tgsi-bench: all
+	scripts/install-packages tgsi
+	$(SCORIA_TGSI) speed
 
 $(TOOLS)/bin/deqp-runner:
 	cargo install --locked --root "$(TOOLS)" --version 0.24.0 deqp-runner

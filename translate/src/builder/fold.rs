@@ -48,6 +48,9 @@ fn lane_constant(function: &Function, value: Value, lane: u32) -> Option<u64> {
 }
 
 fn fold(function: &Function, op: &Op, ty: Type, args: &[Value]) -> Option<Op> {
+    if !args.iter().all(|&arg| matches!(function[arg].op, Op::Const(_) | Op::Lanes(_))) {
+        return None;
+    }
     let in_lane = |lane: u32| {
         let bits: Option<SmallVec<[u64; 3]>> = args.iter().map(|&arg| lane_constant(function, arg, lane)).collect();
         eval::arithmetic(op, ty, function[args[0]].ty, &bits?)
@@ -267,8 +270,11 @@ fn select<'b>(condition: Val<'b>, x: Val<'b>, y: Val<'b>) -> Option<Val<'b>> {
 
 fn read_lane<'b>(x: Val<'b>, lane: Val<'b>) -> Option<Val<'b>> {
     let b = x.b;
+    if x.constant().is_some() {
+        return Some(x);
+    }
     let source = |at: u32| Some(lane_constant(&b.function(), lane.value, at)? as u32 % b.width());
-    if x.constant().is_some() || (0..b.width()).all(|at| source(at) == Some(at)) {
+    if (0..b.width()).all(|at| source(at) == Some(at)) {
         return Some(x);
     }
     let picked = (0..b.width()).map(|at| lane_constant(&b.function(), x.value, source(at)?)).collect::<Option<_>>()?;

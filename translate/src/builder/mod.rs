@@ -20,11 +20,12 @@ mod range;
 mod val;
 
 use std::cell::{Ref, RefCell};
+use std::hash::BuildHasher;
 
 pub use control::{Registers, Var};
 pub use memory::Buffer;
 pub(crate) use range::Range;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 pub use val::{IntoVal, Val, Vals};
 
 use crate::ir::{Edge, Effect, End, Function, Inst, Node, Op, Region, Type, Value, Values};
@@ -42,7 +43,8 @@ struct State {
     open: Vec<OpenRegion>,
     scopes: Vec<ScopeState>,
     facts: Vec<Facts>,
-    known: FxHashMap<Inst, Value>,
+    /// The latest reusable value with each hash.
+    known: FxHashMap<u64, Value>,
     /// For each label, the exits to it so far.
     exits: Vec<Vec<Edge>>,
 }
@@ -90,6 +92,7 @@ impl Builder {
         state.function.scratch_size = old.scratch_size;
         state.function.is_pinned = old.is_pinned;
         state.function.insts.reserve(old.insts.len());
+        state.facts.reserve(old.insts.len());
         state.known.reserve(old.insts.len());
         drop(state);
         builder
@@ -204,10 +207,13 @@ impl State {
     fn place(&mut self, inst: Inst) -> Value {
         let (is_global, effect) = (inst.op.is_global(), inst.op.effect());
         let is_reusable = is_global || (!self.function.is_pinned && effect <= Effect::Guarded);
-        if is_reusable && let Some(&twin) = self.known.get(&inst).filter(|&&twin| self.depth_of(twin).is_some()) {
+        let hash = is_reusable.then(|| FxBuildHasher.hash_one(&inst));
+        if let Some(&twin) = hash.and_then(|hash| self.known.get(&hash))
+            && self.function[twin] == inst
+            && self.depth_of(twin).is_some()
+        {
             return twin;
         }
-        let key = is_reusable.then(|| inst.clone());
         let value = if is_global {
             self.define(inst, 0)
         } else if self.is_reachable() {
@@ -220,7 +226,9 @@ impl State {
             self.scopes.push(ScopeState::Closed);
             return self.define(inst, self.scopes.len() - 1);
         };
-        self.known.extend(key.map(|key| (key, value)));
+        if let Some(hash) = hash {
+            self.known.insert(hash, value);
+        }
         value
     }
 

@@ -1,6 +1,6 @@
 //! The common operations, each as a copy of the evaluator that the compiler has reduced to vector instructions.
 
-use super::registers::{ROW_LANES, Row, read, write};
+use super::registers::{ROW_LANES, Registers};
 use crate::ir::{Binary, Compare, Convert, Op, Type, Unary, eval};
 
 macro_rules! kinds {
@@ -20,9 +20,9 @@ macro_rules! kinds {
             }
 
             #[inline(always)]
-            pub fn apply(self, rows: &mut [Row], out: u32, args: [u32; 3]) {
+            pub fn apply(self, registers: &mut Registers, out: u32, args: [u32; 3]) {
                 match self {
-                    $(Self::$name => lanes::<$arity>(const { &Op::$op $(($($inner)*))? }, Type::$operand, Type::$ty, rows, out, args),)*
+                    $(Self::$name => lanes::<$arity>(const { &Op::$op $(($($inner)*))? }, Type::$operand, Type::$ty, registers, out, args),)*
                 }
             }
         }
@@ -30,16 +30,16 @@ macro_rules! kinds {
 }
 
 #[inline(always)]
-fn lanes<const ARITY: usize>(op: &Op, operand: Type, ty: Type, rows: &mut [Row], out: u32, args: [u32; 3]) {
+fn lanes<const ARITY: usize>(op: &Op, operand: Type, ty: Type, registers: &mut Registers, out: u32, args: [u32; 3]) {
     let others = if matches!(op, Op::Select) { ty } else { operand };
-    let a = read(rows, args[0] as usize, operand);
-    let b = if ARITY > 1 { read(rows, args[1] as usize, others) } else { a };
-    let c = if ARITY > 2 { read(rows, args[2] as usize, others) } else { a };
+    let a = registers.read(args[0], operand);
+    let b = if ARITY > 1 { registers.read(args[1], others) } else { a };
+    let c = if ARITY > 2 { registers.read(args[2], others) } else { a };
     let mut results = [0; ROW_LANES];
     for (lane, result) in results.iter_mut().enumerate() {
         *result = eval::inlined(op, ty, operand, &[a[lane], b[lane], c[lane]]).unwrap_or(0);
     }
-    write(rows, out as usize, ty, results);
+    registers.write(out, ty, results);
 }
 
 kinds! {
@@ -99,5 +99,7 @@ kinds! {
     Rounded: Convert(Convert::RoundToSigned) F32 -> I32 / 1,
     Lengthened: Convert(Convert::Resize) I32 -> I64 / 1,
     ShortLengthened: Convert(Convert::Resize) I16 -> I64 / 1,
+    SignLengthened: Convert(Convert::SignExtend) I32 -> I64 / 1,
+    FromBool: Convert(Convert::Resize) Bool -> I32 / 1,
     Shortened: Convert(Convert::Resize) I64 -> I32 / 1,
 }

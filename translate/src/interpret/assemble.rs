@@ -2,12 +2,12 @@
 
 use fearless_simd::Level;
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::arithmetic::Kind;
-use super::registers::{Operand, ROW_LANES, Registers, rows_for};
+use super::registers::{Operand, ROW_LANES, Registers, allocate, rows_for};
 use super::{Other, Program, Step, is_double};
-use crate::ir::{Convert, End, Function, Label, Node, Op, Region, Type, Value, Values};
+use crate::ir::{Convert, End, Function, Inst, Label, Node, Op, Region, Run, Type, Value, Values};
 
 pub fn assemble(function: &Function, level: Level) -> Program {
     let width = function.width as usize;
@@ -29,13 +29,14 @@ pub fn assemble(function: &Function, level: Level) -> Program {
         parts: FxHashMap::default(),
     };
     lives.region(&function.body);
+    let dying = vec![SmallVec::new(); lives.now + 1];
     let mut assembler = Assembler {
         function,
         program,
         rows: vec![None; function.insts.len()],
         lives,
         now: 0,
-        dying: FxHashMap::default(),
+        dying,
         free: Default::default(),
         joins: Vec::new(),
         resume: None,
@@ -49,6 +50,33 @@ pub fn assemble(function: &Function, level: Level) -> Program {
 /// A cast between types of one size needs no step: it shares its operand's rows.
 fn source(function: &Function, value: Value) -> Value {
     if function[value].op == Op::Convert(Convert::Bitcast) { source(function, function[value].args[0]) } else { value }
+}
+
+/// The common accesses and shuffles, where a value of words is one row.
+fn one_row_steps(inst: &Inst, args: &[Operand], results: &[Operand]) -> Option<SmallVec<[Step; 4]>> {
+    let each_part = |step: &dyn Fn(u32, u32) -> Step| {
+        (0..).step_by(4).zip(results).map(|(part, result)| step(result.row, part)).collect()
+    };
+    let (first, second) = (args.first()?.row, args.last()?.row);
+    match &inst.op {
+        _ if results.iter().any(|result| result.ty.bits() != 32) => None,
+        Op::ReadLane => Some(smallvec![Step::Permute { out: results[0].row, source: first, picks: second }]),
+        Op::Load(_) => Some(each_part(&|out, part| Step::LoadWord { out, base: first, offset: args[1].row, part })),
+        Op::Gather(_) => Some(each_part(&|out, part| Step::GatherWords { out, base: first, offset: second, part })),
+        Op::LoadRows(Run { count: 1, .. }, offsets) => {
+            let row_lanes = ROW_LANES as u64 / args.len() as u64;
+            let is_dense = (0..).zip(&**offsets).all(|(lane, &offset)| offset == lane % row_lanes * 4);
+            match args {
+                [_] if is_dense => Some(smallvec![Step::LoadRow { out: results.first()?.row, address: first }]),
+                [a, b, c, d] if is_dense => Some(smallvec![Step::LoadQuads {
+                    out: results.first()?.row,
+                    addresses: [a.row, b.row, c.row, d.row]
+                }]),
+                _ => None,
+            }
+        }
+        _ => None,
+    }
 }
 
 /// When each value is last needed. Time counts instructions and terminators, in the order that the assembler meets them.
@@ -134,7 +162,7 @@ struct Assembler<'f> {
     lives: Lives<'f>,
     now: usize,
     /// The values whose rows are free after each time.
-    dying: FxHashMap<usize, SmallVec<[Operand; 2]>>,
+    dying: Vec<SmallVec<[Operand; 2]>>,
     /// Rows for values of one word, and of two.
     free: [Vec<u32>; 2],
     joins: Vec<Join>,
@@ -151,7 +179,8 @@ impl Assembler<'_> {
             .into_iter()
             .map(|value| (value, self.temporary(self.function[value].ty)))
             .collect();
-        let mut registers = Registers::new(&[], self.program.row_count, self.program.width);
+        let mut rows = allocate(&[], self.program.row_count);
+        let mut registers = Registers::new(&mut rows, self.program.width);
         for (value, operand) in constants {
             self.rows[value.index()] = Some(operand.row);
             match &self.function[value].op {
@@ -160,7 +189,8 @@ impl Assembler<'_> {
                 op => self.program.addresses.push((operand, op.clone())),
             }
         }
-        self.program.constants = registers.rows;
+        rows.truncate(self.program.row_count);
+        self.program.constants = rows;
     }
 
     fn temporary(&mut self, ty: Type) -> Operand {
@@ -173,7 +203,7 @@ impl Assembler<'_> {
     }
 
     fn release_after(&mut self, time: usize, operand: Operand) {
-        self.dying.entry(time.max(self.now)).or_default().push(operand);
+        self.dying[time.max(self.now)].push(operand);
     }
 
     /// Gives a value its rows when it is first met.
@@ -188,7 +218,7 @@ impl Assembler<'_> {
     }
 
     fn tick(&mut self) {
-        for operand in self.dying.remove(&self.now).into_iter().flatten() {
+        for operand in std::mem::take(&mut self.dying[self.now]) {
             self.free[usize::from(is_double(operand.ty))].push(operand.row);
         }
         self.now += 1;
@@ -298,6 +328,11 @@ impl Assembler<'_> {
             _ if inst.ty == Type::Void => SmallVec::new(),
             _ => SmallVec::from_slice(&[self.operand(value)]),
         };
+        if self.program.width == ROW_LANES
+            && let Some(steps) = one_row_steps(inst, &args, &results)
+        {
+            return self.program.steps.extend(steps);
+        }
         let Some(kind) = args.first().and_then(|first| Kind::of(&inst.op, first.ty, inst.ty)) else {
             self.push(Step::Other(self.program.others.len() as u32));
             return self.program.others.push(Other { op: inst.op.clone(), wide: inst.wide, args, results });

@@ -7,16 +7,30 @@ use super::registers::{Operand, Registers};
 use crate::ir::{Atomic, Op, Type, eval};
 
 /// # Safety
+/// The bytes at `address` must be readable.
+#[inline(always)]
+pub unsafe fn read<T: bytemuck::Pod>(address: u64) -> T {
+    // SAFETY: the caller vouches for the address.
+    unsafe { (address as *const T).read_unaligned() }
+}
+
+/// Offsets are signed.
+#[inline(always)]
+pub fn offset(base: u64, offset: u32) -> u64 {
+    base.wrapping_add_signed(offset.cast_signed().into())
+}
+
+/// # Safety
 /// The scalar at `address` must be readable.
 #[inline(always)]
 unsafe fn load(address: u64, ty: Type) -> u64 {
     // SAFETY: the caller vouches for the address.
     unsafe {
         match ty.bytes() {
-            4 => (address as *const u32).read_unaligned().into(),
-            8 => (address as *const u64).read_unaligned(),
-            2 => (address as *const u16).read_unaligned().into(),
-            _ => (address as *const u8).read().into(),
+            4 => read::<u32>(address).into(),
+            8 => read(address),
+            2 => read::<u16>(address).into(),
+            _ => read::<u8>(address).into(),
         }
     }
 }
@@ -63,7 +77,7 @@ impl Other {
     pub(super) unsafe fn access(&self, registers: &mut Registers) {
         let (args, width) = (&self.args[..], registers.width);
         let indexed = |registers: &Registers, lane: usize| {
-            registers.get(args[0], lane).wrapping_add(registers.get(args[1], lane) as i32 as u64)
+            offset(registers.get(args[0], lane), registers.get(args[1], lane) as u32)
         };
         let in_rows = |registers: &Registers, rows: &[Operand], offsets: &[u64], lane: usize| {
             registers.get(rows[(lane * rows.len()) >> width.trailing_zeros()], 0) + offsets[lane]

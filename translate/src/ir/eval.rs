@@ -149,18 +149,14 @@ fn compare(op: Compare, ty: Type, a: u64, b: u64) -> bool {
 
 #[inline(always)]
 fn convert(op: Convert, from: Type, to: Type, a: u64) -> u64 {
-    let to_signed = |whole: f64| {
-        // SAFETY: the number is in range. A saturating cast would keep the interpreter's loop from being vectorised.
-        if whole.abs() < sign_bit(to) as f64 { unsafe { whole.to_int_unchecked::<i64>() as u64 } } else { sign_bit(to) }
-    };
     // Going through a double would round a wide integer twice.
     let rounded_once = |double: f64, single: f32| from_float(to, if to == Type::F64 { double } else { single.into() });
     match op {
         Convert::Bitcast | Convert::Resize => a,
         Convert::SignExtend => signed(from, a) as u64,
         Convert::FloatResize => from_float(to, to_float(from, a)),
-        Convert::FloatToSigned => to_signed(to_float(from, a).trunc()),
-        Convert::RoundToSigned => to_signed(to_float(from, a).round_ties_even()),
+        Convert::FloatToSigned => to_signed(to, to_float(from, a).trunc()),
+        Convert::RoundToSigned => to_signed(to, to_float(from, a).round_ties_even()),
         Convert::FloatToUnsigned => (to_float(from, a) as u64).min(to.ones()),
         Convert::SignedToFloat => rounded_once(signed(from, a) as f64, signed(from, a) as f32),
         Convert::UnsignedToFloat => rounded_once(a as f64, a as f32),
@@ -171,4 +167,10 @@ fn convert(op: Convert, from: Type, to: Type, a: u64) -> u64 {
 fn fma(ty: Type, a: u64, b: u64, c: u64) -> u64 {
     let (a, b, c) = (to_float(ty, a), to_float(ty, b), to_float(ty, c));
     from_float(ty, if ty == Type::F64 { a.mul_add(b, c) } else { (a as f32).mul_add(b as f32, c as f32).into() })
+}
+
+#[inline(always)]
+fn to_signed(ty: Type, whole: f64) -> u64 {
+    // SAFETY: the number is in range. A saturating cast would keep the interpreter's loop from being vectorised.
+    if whole.abs() < sign_bit(ty) as f64 { unsafe { whole.to_int_unchecked::<i64>() as u64 } } else { sign_bit(ty) }
 }

@@ -1,6 +1,9 @@
 //! Links LLVM's own dependencies statically, so that the driver loads where they are missing or older,
 //! and names this build for the caches.
 
+#[path = "../scripts/build_id.rs"]
+mod build_id;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -15,14 +18,5 @@ fn main() {
         println!("cargo::rustc-link-lib=static:-bundle={library}");
     }
     println!("cargo::rustc-link-search=native={out_dir}");
-
-    let mut hasher = blake3::Hasher::new();
-    for entry in walkdir::WalkDir::new("src").sort_by_file_name() {
-        let entry = entry.expect("the source is readable");
-        if entry.file_type().is_file() {
-            hasher.update(&std::fs::read(entry.path()).expect("the source is readable"));
-        }
-    }
-    println!("cargo::rustc-env=SCORIA_BUILD_ID={}", hasher.finalize());
-    println!("cargo::rerun-if-changed=src");
+    build_id::emit();
 }

@@ -7,7 +7,6 @@ use scoria_translate::ir::OVERREAD;
 use scoria_translate::{Buffer, Builder, BuiltIn, Intrinsic, Kernel, Type, Val};
 use smallvec::smallvec;
 
-use crate::device::compile;
 use crate::{Bindings, Device, ResourceKey, Resources, Result, Shader};
 
 /// Runs for each thread: enough to even out the load, few enough to stream through memory.
@@ -52,7 +51,7 @@ pub fn dispatch(device: &Device, shader: &Shader, bindings: &Bindings, base: [u3
 
 pub(crate) fn kernel(device: &Device, shader: &Shader, bindings: &Bindings) -> Result<Arc<Kernel>> {
     let key = shader.resource_key(device, bindings);
-    shader.variants.get(key, |key| compile(&shader.compiler, "compute", |b| build(b, shader, key)))
+    shader.variants.kernel(key, "compute", |b, key| build(b, shader, key))
 }
 
 fn build(b: &Builder, shader: &Shader, key: &ResourceKey) {

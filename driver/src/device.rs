@@ -4,11 +4,11 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use fearless_simd::Level;
-use scoria_translate::{Builder, Compiler, DiskCache, Kernel};
+use scoria_translate::{Builder, Compiler, DiskCache, Kernel, Key};
 
 use crate::pool::Pool;
-use crate::variants::{Compiled, Variants};
-use crate::{FloatMode, ResourceTable, Result, Settings};
+use crate::variants::Variants;
+use crate::{ResourceTable, Result, Settings};
 
 /// Lanes in a subgroup, on every CPU.
 pub const SUBGROUP_SIZE: u32 = 16;
@@ -25,15 +25,16 @@ pub struct Device {
 impl Device {
     pub fn new(settings: &Settings) -> Result<Arc<Self>> {
         log::info!("{} threads, {} code", settings.threads, settings.cpu.name());
+        let compiler = Compiler::new(settings.cpu, settings.debug)
+            .with_tier(settings.tier)
+            .with_cores(settings.threads)
+            .with_disk_cache(settings.cache_directory.clone().map(DiskCache::new));
         Ok(Arc::new(Self {
             level: settings.cpu.level(),
-            compiler: Compiler::new(settings.cpu, settings.debug)
-                .with_tier(settings.tier)
-                .with_cores(settings.threads)
-                .with_disk_cache(settings.cache_directory.clone().map(DiskCache::new)),
             pool: Pool::new(settings.threads),
             resources: ResourceTable::new()?,
-            routines: Variants::default(),
+            routines: Variants::new(compiler.clone(), SUBGROUP_SIZE, &()),
+            compiler,
         }))
     }
 
@@ -42,13 +43,11 @@ impl Device {
     where
         K: Hash + Eq + Send + Sync + 'static,
     {
-        self.routines.get(key, |_| compile(&self.compiler, name, build))
+        self.routines.kernel(key, name, |b, _| build(b))
     }
 }
 
-pub(crate) fn compile(compiler: &Compiler, name: &str, build: impl FnOnce(&Builder)) -> Compiled<Kernel> {
-    let _mode = FloatMode::enter();
-    let b = Builder::new(SUBGROUP_SIZE);
-    build(&b);
-    compiler.compile(name, b.finish())
+/// Differs between builds that generate different code.
+pub fn build_id() -> Key {
+    Key::of("driver", &env!("SCORIA_BUILD_ID"))
 }

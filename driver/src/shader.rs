@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use scoria_translate::ir::{End, Op};
-use scoria_translate::{BuiltIn, Compiler, Dimension, Interpolation, Intrinsic, MemoryCache, Slot, spirv, tgsi};
+use scoria_translate::{BuiltIn, Compiler, Dimension, Interpolation, Intrinsic, Key, MemoryCache, Slot, spirv, tgsi};
 
 use crate::variants::Variants;
 use crate::{Bindings, Device, FloatMode, PipelineLayout, ResourceKey, ResourceUses, Result};
@@ -16,8 +16,6 @@ pub struct Shader {
     pub(crate) resources: ResourceUses,
     pub(crate) traits: Traits,
     pub(crate) variants: Variants,
-    /// Also keeps the variants in the cache that the shader was created with.
-    pub(crate) compiler: Compiler,
 }
 
 /// What the rest of the device needs to know of a shader without reading it.
@@ -77,7 +75,9 @@ impl Shader {
         compiler: Compiler,
     ) -> Arc<Self> {
         let (resources, traits) = (ResourceUses::new(&code, layout), Traits::of(&code));
-        Arc::new(Self { code, resources, traits, variants: Variants::default(), compiler })
+        let variants =
+            Variants::new(compiler, code.function.width, &(Key::of("shader", &code), resources.placement(&code)));
+        Arc::new(Self { code, resources, traits, variants })
     }
 
     pub fn code(&self) -> &scoria_translate::Shader {

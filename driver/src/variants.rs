@@ -6,8 +6,9 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use scoria_translate::{Builder, Compiler, Kernel, Key};
 
-use crate::Result;
+use crate::{FloatMode, Result, build_id};
 
 pub type Compiled<T> = scoria_translate::Result<T>;
 
@@ -18,12 +19,37 @@ struct Entry<K, T> {
 }
 
 /// Keys of different types never match, so each kind of kernel brings its own.
-#[derive(Default)]
 pub struct Variants {
+    compiler: Compiler,
+    width: u32,
+    /// Stands for what all the variants have in common.
+    origin: Key,
     by_hash: Mutex<FxHashMap<u64, Vec<Arc<dyn Any + Send + Sync>>>>,
 }
 
 impl Variants {
+    /// A kernel may depend on its own key and on `origin`, and on nothing else.
+    pub fn new(compiler: Compiler, width: u32, origin: &impl Hash) -> Self {
+        Self { compiler, width, origin: Key::of_hashable(&(build_id(), width, origin)), by_hash: Mutex::default() }
+    }
+
+    pub fn kernel<K>(&self, key: K, name: &str, build: impl FnOnce(&Builder, &K)) -> Result<Arc<Kernel>>
+    where
+        K: Hash + Eq + Send + Sync + 'static,
+    {
+        self.get(key, |key| self.compile(key, name, |b| build(b, key)))
+    }
+
+    /// Makes a kernel without keeping it.
+    pub fn compile(&self, key: &impl Hash, name: &str, build: impl FnOnce(&Builder)) -> Compiled<Kernel> {
+        let _mode = FloatMode::enter();
+        self.compiler.compile_keyed(name, Key::of_hashable(&(self.origin, name, key)), || {
+            let b = Builder::new(self.width);
+            build(&b);
+            b.finish()
+        })
+    }
+
     pub fn count(&self) -> usize {
         self.by_hash.lock().len()
     }

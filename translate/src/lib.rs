@@ -25,7 +25,7 @@ pub mod tgsi;
 mod widen;
 
 pub use builder::{Buffer, Builder, IntoVal, Registers, Val, Vals, Var};
-pub use cache::{BUILD_ID, DiskCache, MemoryCache};
+pub use cache::{DiskCache, Key, MemoryCache};
 pub use compiler::{Compiler, DebugFlags, Kernel, Tier};
 pub use cpu::Cpu;
 pub use error::{Error, Result};

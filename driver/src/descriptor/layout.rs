@@ -86,7 +86,7 @@ pub struct PipelineLayout {
 }
 
 /// Where the descriptors of a binding are. A binding that the layout lacks has none.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Hash)]
 pub(super) struct Location {
     pub set: u32,
     pub first: u32,

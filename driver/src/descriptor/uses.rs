@@ -64,6 +64,16 @@ impl ResourceUses {
         this
     }
 
+    /// All that the shader's code takes from the layout.
+    pub(crate) fn placement(&self, shader: &Shader) -> impl std::hash::Hash + use<> {
+        let bindings = shader.intrinsics().into_iter().flat_map(|intrinsic| match intrinsic {
+            Intrinsic::Buffer(binding) => [Some(*binding), None],
+            Intrinsic::Image(access) => [Some(access.image), access.sampler],
+            _ => [None; 2],
+        });
+        bindings.flatten().map(|binding| self.layout.locate(binding)).collect::<Vec<_>>()
+    }
+
     pub fn key(&self, device: &Device, bindings: &Bindings) -> ResourceKey {
         let key_of = |used: &Use| {
             let Some(set) = &bindings.sets[used.set as usize] else { return 0 };

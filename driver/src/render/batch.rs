@@ -1,11 +1,13 @@
 //! Cuts draws into batches that can be shaded independently.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::stages::Stages;
+use super::geometry::assembly::Assembly;
 use super::target::Rect;
 use super::vector::LANES;
 use super::{ClearValue, DrawRange, IndexBuffer};
+use crate::Bindings;
 
 /// The most indices in a batch.
 const BATCH_INDICES: u32 = 3072;
@@ -22,7 +24,7 @@ pub struct Batch {
 
 pub enum Work {
     /// With the index of the prepared draw.
-    Draw(usize, Primitives),
+    Draw(usize, Arc<Bindings>, Primitives),
     Clear(Clear),
 }
 
@@ -52,7 +54,7 @@ pub struct Primitives {
 impl Batch {
     pub fn weight(&self) -> usize {
         match &self.work {
-            Work::Draw(_, primitives) => primitives.weight() + BATCH_OVERHEAD,
+            Work::Draw(.., primitives) => primitives.weight() + BATCH_OVERHEAD,
             Work::Clear(_) => BATCH_OVERHEAD,
         }
     }
@@ -68,12 +70,12 @@ pub fn packs_instances(draw: DrawRange) -> bool {
     draw.instance_count > 1 && draw.count < PACKING_LIMIT
 }
 
-pub fn split<'a>(
-    stages: &Stages,
-    indices: Option<&'a IndexBuffer>,
+pub fn split(
+    assembly: Assembly,
+    amplification: u32,
+    indices: Option<&IndexBuffer>,
     draw: DrawRange,
-) -> impl Iterator<Item = Primitives> + use<'a> {
-    let (assembly, amplification) = (stages.assembly, stages.amplification());
+) -> impl Iterator<Item = Primitives> {
     // Whole primitives, and enough of them to fill a vector.
     let length = (BATCH_INDICES / assembly.corners / amplification).max(LANES as u32) * assembly.corners;
     let instances_each = if packs_instances(draw) { (length / draw.count).max(1) } else { 1 };

@@ -23,7 +23,7 @@ use parking_lot::Mutex;
 
 use self::batch::{Batch, Clear, Work};
 use self::geometry::Chunk;
-use self::prepared::Prepared;
+use self::prepared::{Prepared, Variant};
 use self::target::{Rect, Target};
 use crate::query::Counters;
 use crate::{Device, Result};
@@ -96,24 +96,29 @@ impl Renderer {
         if self.draws.last().is_some_and(|last| last.tile.samples != self.target.samples(&state.graphics)) {
             self.flush()?;
         }
-        let packs_instances = batch::packs_instances(range);
-        if !self.draws.last().is_some_and(|last| last.serves(state, packs_instances, &self.counters)) {
-            let prepared = Prepared::new(
+        let variant = Variant::new(&self.device, state, batch::packs_instances(range), &self.counters);
+        if !self.draws.last().is_some_and(|last| last.serves(state, &variant, &self.counters)) {
+            self.draws.push(Prepared::new(
                 &self.device,
                 &self.target,
                 state,
-                packs_instances,
+                variant,
                 self.counters.clone(),
                 self.draws.last(),
-            );
-            self.draws.push(prepared?);
+            )?);
+            self.part_size += size_of::<Prepared>();
         }
         let prepared = self.draws.last().expect("one was just made");
-        let (stages, index_size) = (prepared.stages.clone(), geometry::bytes_per_index(prepared));
+        let (assembly, amplification, index_size) =
+            (prepared.stages.assembly, prepared.stages.amplification(), geometry::bytes_per_index(prepared));
         for view in self.target.views() {
-            for primitives in batch::split(&stages, indices, range) {
-                let size = primitives.weight() * index_size;
-                self.push(Batch { layer: view, work: Work::Draw(self.draws.len() - 1, primitives) }, size);
+            for primitives in batch::split(assembly, amplification, indices, range) {
+                // A batch's vertices take whole vectors.
+                let size = primitives.weight().next_multiple_of(vector::LANES) * index_size;
+                self.push(
+                    Batch { layer: view, work: Work::Draw(self.draws.len() - 1, state.bindings.clone(), primitives) },
+                    size,
+                );
             }
         }
         Ok(())
@@ -144,7 +149,7 @@ impl Renderer {
 
     fn push(&mut self, batch: Batch, size: usize) {
         self.batches.push(batch);
-        self.part_size += size + size_of::<Batch>() + size_of::<Prepared>();
+        self.part_size += size + size_of::<Batch>();
         if self.part_size > PART_SIZE {
             self.run(false);
         }

@@ -11,11 +11,13 @@ use super::stages::{AttributeSource, Stages};
 use super::target::Target;
 use super::tile::TileState;
 use crate::query::{Counters, Statistic};
-use crate::{Device, ResourceKey, Result};
+use crate::{BufferRange, Device, GraphicsState, ResourceKey, Result, Shader};
 
+/// Serves every draw that differs only in bindings that need the same code.
 pub struct Prepared {
-    /// Keeps alive everything that the addresses in here point to.
-    pub state: DrawState,
+    pub graphics: Arc<GraphicsState>,
+    /// Keeps alive what the attributes point to.
+    vertex_buffers: Arc<[Option<BufferRange>]>,
     pub stages: Stages,
     pub attributes: SmallVec<[AttributeSource; 4]>,
     /// At least one.
@@ -35,10 +37,19 @@ pub struct Viewport {
 }
 
 #[derive(PartialEq)]
-struct Variant {
+pub struct Variant {
     resources: [ResourceKey; 5],
     packs_instances: bool,
     counts_samples: bool,
+}
+
+impl Variant {
+    pub fn new(device: &Device, state: &DrawState, packs_instances: bool, counters: &Counters) -> Self {
+        let key = |shader: Option<&Arc<Shader>>| {
+            shader.map(|shader| shader.resource_key(device, &state.bindings)).unwrap_or_default()
+        };
+        Self { resources: state.graphics.shaders().map(key), packs_instances, counts_samples: counters.is_counting() }
+    }
 }
 
 impl Prepared {
@@ -47,17 +58,13 @@ impl Prepared {
         device: &Device,
         target: &Target,
         state: &DrawState,
-        packs_instances: bool,
+        variant: Variant,
         counters: Counters,
         previous: Option<&Self>,
     ) -> Result<Self> {
-        let graphics = &*state.graphics;
-        let resources = graphics
-            .shaders()
-            .map(|shader| shader.map(|shader| shader.resource_key(device, &state.bindings)).unwrap_or_default());
-        let variant = Variant { resources, packs_instances, counts_samples: counters.is_counting() };
-        let twin = previous
-            .filter(|previous| Arc::ptr_eq(&previous.state.graphics, &state.graphics) && previous.variant == variant);
+        let (graphics, packs_instances) = (&*state.graphics, variant.packs_instances);
+        let twin =
+            previous.filter(|previous| Arc::ptr_eq(&previous.graphics, &state.graphics) && previous.variant == variant);
         let (stages, tile, fragment) = if let Some(twin) = twin {
             (twin.stages.clone(), twin.tile, twin.fragment.clone())
         } else {
@@ -87,17 +94,17 @@ impl Prepared {
                 graphics.scissors.get(index).copied().unwrap_or_default(),
             );
             let geometry = GeometryState::new(graphics, target, stages.final_corners(), viewport, scissor);
-            Viewport { geometry, uniforms: Uniforms::new(graphics, &state.bindings, viewport, index as u32) }
+            Viewport { geometry, uniforms: Uniforms::new(graphics, viewport, index as u32) }
         };
         let viewports = (0..graphics.viewports.len().max(1)).map(viewport).collect();
-        Ok(Self { state: state.clone(), stages, attributes, viewports, tile, fragment, counters, variant })
+        let (graphics, vertex_buffers) = (state.graphics.clone(), state.vertex_buffers.clone());
+        Ok(Self { graphics, vertex_buffers, stages, attributes, viewports, tile, fragment, counters, variant })
     }
 
-    pub fn serves(&self, state: &DrawState, packs_instances: bool, counters: &Counters) -> bool {
-        Arc::ptr_eq(&self.state.graphics, &state.graphics)
-            && Arc::ptr_eq(&self.state.bindings, &state.bindings)
-            && Arc::ptr_eq(&self.state.vertex_buffers, &state.vertex_buffers)
-            && self.variant.packs_instances == packs_instances
+    pub fn serves(&self, state: &DrawState, variant: &Variant, counters: &Counters) -> bool {
+        Arc::ptr_eq(&self.graphics, &state.graphics)
+            && Arc::ptr_eq(&self.vertex_buffers, &state.vertex_buffers)
+            && self.variant == *variant
             && self.counters == *counters
     }
 

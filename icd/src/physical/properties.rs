@@ -24,7 +24,7 @@ fn uuid(text: &str) -> [u8; vk::UUID_SIZE] {
 
 /// Differs between builds whose caches do not suit each other.
 pub fn build_uuid() -> [u8; vk::UUID_SIZE] {
-    uuid(scoria_driver::BUILD_ID)
+    std::array::from_fn(|index| scoria_driver::build_id().bytes()[index])
 }
 
 fn properties() -> vk::PhysicalDeviceProperties {

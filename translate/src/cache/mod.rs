@@ -5,21 +5,43 @@
 mod disk;
 
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 pub use disk::DiskCache;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
-/// Changes with every change to this crate's source.
-pub const BUILD_ID: &str = env!("SCORIA_BUILD_ID");
+const BUILD_ID: &str = env!("SCORIA_BUILD_ID");
 
+/// A hash of something and of this build.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Key([u8; blake3::OUT_LEN]);
 
 impl Key {
     pub fn of(kind: &str, source: &impl Serialize) -> Self {
         Self(blake3::hash(&encode(&(BUILD_ID, kind, source))).into())
+    }
+
+    /// The same for a source that is only [`Hash`], which feeds a hasher all that tells it from others.
+    pub fn of_hashable<T: Hash>(source: &T) -> Self {
+        struct Bytes(Vec<u8>);
+        impl Hasher for Bytes {
+            fn write(&mut self, bytes: &[u8]) {
+                self.0.extend_from_slice(bytes);
+            }
+
+            fn finish(&self) -> u64 {
+                unreachable!("only the bytes are wanted")
+            }
+        }
+        let mut bytes = Bytes(Vec::new());
+        source.hash(&mut bytes);
+        Self::of(std::any::type_name::<T>(), &bytes.0)
+    }
+
+    pub fn bytes(self) -> [u8; blake3::OUT_LEN] {
+        self.0
     }
 
     /// Appends a checksum, which also ties the bytes to this key.

@@ -139,12 +139,20 @@ impl Compiler {
 
     /// `name` labels the kernel in dumps and profiles.
     pub fn compile(&self, name: &str, function: Function) -> Result<Kernel> {
-        self.observer.iter().for_each(|observer| _ = observer.send((name.to_owned(), function.clone())));
-        let key = Key::of("kernel", &(name, &function));
+        self.compile_keyed(name, Key::of(name, &function), || function)
+    }
+
+    /// Builds the function only if no cache knows `key`, which must stand for all that the function depends on.
+    pub fn compile_keyed(&self, name: &str, key: Key, build: impl FnOnce() -> Function) -> Result<Kernel> {
+        if let Some(observer) = &self.observer {
+            let function = build();
+            _ = observer.send((name.to_owned(), function.clone()));
+            return self.make_kernel(name, key, || function);
+        }
         if let Some(forms) = self.kernels.lock().get(&key).and_then(Weak::upgrade) {
             return Ok(Kernel(forms));
         }
-        let kernel = self.make_kernel(name, &function, key)?;
+        let kernel = self.make_kernel(name, key, build)?;
         let mut kernels = self.kernels.lock();
         if kernels.len() == kernels.capacity() {
             kernels.retain(|_, forms| forms.strong_count() > 0);
@@ -153,7 +161,7 @@ impl Compiler {
         Ok(kernel)
     }
 
-    fn make_kernel(&self, name: &str, function: &Function, key: Key) -> Result<Kernel> {
+    fn make_kernel(&self, name: &str, key: Key, build: impl FnOnce() -> Function) -> Result<Kernel> {
         let (backend, object_key) = (&self.backend, Key::of(self.backend.cpu.name(), &key));
         let saved = (self.tier != Tier::Interpret).then(|| backend.get::<(u32, Vec<u8>)>(object_key)).flatten();
         if let Some((scratch_size, object)) = saved
@@ -162,7 +170,7 @@ impl Compiler {
             return Ok(Kernel::new(Some(code), None, scratch_size));
         }
         let source =
-            Source { name: name.into(), function: self.cached(key, || backend.widen(name, function))?, object_key };
+            Source { name: name.into(), function: self.cached(key, || backend.widen(name, &build()))?, object_key };
         let scratch_size = source.function.scratch_size;
         if self.tier == Tier::Jit {
             match backend.load(name, &backend.compile(&source)?) {

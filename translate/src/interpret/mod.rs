@@ -150,8 +150,8 @@ impl Program {
                         }
                         registers.set_row(out, words);
                     }
-                    // SAFETY: the caller vouches for the access.
                     Step::LoadRow { out, address: row } => {
+                        // SAFETY: the caller vouches for the access.
                         registers.set_row(out, unsafe { memory::read(address(&registers, row)) })
                     }
                     Step::LoadQuads { out, addresses } => {

@@ -21,17 +21,23 @@ impl Shader {
         if has_loop(&function) {
             function = run("unroll", &function, unroll::unroll);
         }
-        Ok(Self { stage, function: optimize(&function), modes })
+        Ok(Self { stage, function: finish(function), modes })
     }
 }
 
 /// Gives SSA form with no dead code.
 pub(crate) fn optimize(function: &Function) -> Function {
-    let mut function = run("promote", function, |function| promote(function, 0));
-    let mut has_files = false;
-    function.for_each_inst(|inst| has_files |= matches!(inst.op, Op::Declare(_)));
-    if has_files {
-        function = run("promote", &function, |function| promote(function, SELECT_LIMIT));
+    finish(run("promote", function, |function| promote(function, 0)))
+}
+
+/// Promoting may make more indices constant, so selects come last.
+fn finish(mut function: Function) -> Function {
+    for select_limit in [0, SELECT_LIMIT] {
+        let mut has_files = false;
+        function.for_each_inst(|inst| has_files |= matches!(inst.op, Op::Declare(_)));
+        if has_files {
+            function = run("promote", &function, |function| promote(function, select_limit));
+        }
     }
     run("flatten", &function, flatten::flatten)
 }

@@ -125,10 +125,10 @@ impl Chunk {
         self.vertices.clear();
         for batch in batches {
             match &part.batches[batch].work {
-                Work::Draw(draw, primitives) => {
+                Work::Draw(draw, bindings, primitives) => {
                     let mut sink =
                         Sink { part, draw: &part.draws[*draw], batch, chunk: self, scratch: &mut scratch.sink };
-                    sink.run(primitives, &mut scratch.assembler, &mut scratch.chain);
+                    sink.run(bindings.address(), primitives, &mut scratch.assembler, &mut scratch.chain);
                 }
                 Work::Clear(clear) => {
                     scratch.sink.staging.start_lot(part.target, part.batches[batch].layer, self.lots.len());
@@ -147,7 +147,7 @@ impl Chunk {
 }
 
 impl Sink<'_> {
-    fn run(&mut self, primitives: &Primitives, assembler: &mut Assembler, scratch: &mut chain::Scratch) {
+    fn run(&mut self, bindings: u64, primitives: &Primitives, assembler: &mut Assembler, scratch: &mut chain::Scratch) {
         let (draw, stages, range) = (self.draw, &self.draw.stages, primitives.draw);
         let per_instance =
             assembler.assemble(self.part.device.level, stages.assembly, primitives, !stages.vertices_have_effects);
@@ -155,7 +155,7 @@ impl Sink<'_> {
         draw.count(Statistic::InputPrimitives, per_instance as usize * primitives.instances.len());
         draw.count(Statistic::VertexInvocations, assembler.vertex_count);
         let call = StageCall {
-            bindings: draw.state.bindings.address(),
+            bindings,
             count: assembler.vertex_count as u32,
             view_index: self.part.batches[self.batch].layer,
             indices: assembler.vertices.as_ptr(),
@@ -195,7 +195,7 @@ impl Sink<'_> {
 
         let viewport = if (piece.viewport as usize) < draw.viewports.len() { piece.viewport as usize } else { 0 };
         let state = &draw.viewports[viewport].geometry;
-        if !draw.state.graphics.raster.discard {
+        if !draw.graphics.raster.discard {
             for statistic in [Statistic::ClippingInvocations, Statistic::ClippingPrimitives] {
                 draw.count(statistic, piece.corners.len() / state.corners as usize);
             }

@@ -11,12 +11,11 @@ use smallvec::SmallVec;
 use super::depth_stencil::{self, Tests};
 use super::pixels::{Layout, Pixels};
 use super::shade;
-use crate::device::compile;
 use crate::render::AttachmentSlot;
 use crate::render::target::{Planes, Target};
-use crate::render::tile::{Plane, QuadList, Triangles};
-use crate::variants::Compiled;
-use crate::{AttachmentBlend, Bindings, Device, GraphicsState, ResourceKey, Resources, Result, Shader};
+use crate::render::tile::{Plane, Triangles};
+use crate::variants::{Compiled, Variants};
+use crate::{AttachmentBlend, Device, GraphicsState, ResourceKey, Resources, Result, Shader};
 
 /// Whole blocks that a program shades before it gets a second kernel for them.
 const HOT_BLOCKS: u32 = 1 << 16;
@@ -50,7 +49,6 @@ pub struct ColorOutput {
 /// The state that a kernel reads instead of being specialised on.
 #[repr(C)]
 pub struct Uniforms {
-    pub bindings: u64,
     pub blend_constants: [f32; 4],
     pub depth_range: [f32; 2],
     pub viewport_index: u32,
@@ -60,12 +58,15 @@ pub struct Uniforms {
 }
 
 #[repr(C)]
+#[derive(Clone, Copy)]
 pub struct FragmentCall {
+    pub bindings: u64,
     pub uniforms: *const Uniforms,
     pub planes: *mut Plane,
     pub triangles: *const Triangles,
     /// No two of them cover one sample.
-    pub quads: *const QuadList,
+    /// Points into the places of a [`crate::render::tile::QuadList`].
+    pub quads: *const u32,
     /// A multiple of four, and not zero.
     pub count: u32,
     pub layer: u32,
@@ -129,10 +130,9 @@ impl FragmentKey {
 }
 
 impl Uniforms {
-    pub fn new(state: &GraphicsState, bindings: &Bindings, viewport: vk::Viewport, viewport_index: u32) -> Self {
+    pub fn new(state: &GraphicsState, viewport: vk::Viewport, viewport_index: u32) -> Self {
         let faces = [state.stencil.front, state.stencil.back];
         Self {
-            bindings: bindings.address(),
             blend_constants: state.blend.constants,
             depth_range: depth_stencil::depth_range(state, viewport),
             viewport_index,
@@ -146,9 +146,34 @@ impl Uniforms {
     }
 }
 
+// SAFETY: threads that share a call run different quads, which cover different samples.
+unsafe impl Sync for FragmentCall {}
+
+impl FragmentCall {
+    /// The interpreter is slow enough for idle threads to share one tile's quads, unless they must be `in_order`.
+    ///
+    /// # Safety
+    /// The kernel must have been built for what the call points to.
+    pub unsafe fn run(&self, device: &Device, kernel: &Kernel, in_order: bool) {
+        const PIECE: u32 = 64;
+        let piece = if in_order || kernel.is_native() { self.count } else { PIECE };
+        device.pool.for_each(self.count.div_ceil(piece) as usize, |index| {
+            let first = index as u32 * piece;
+            let call =
+                Self { quads: self.quads.wrapping_add(first as usize), count: piece.min(self.count - first), ..*self };
+            // SAFETY: the caller vouches for the call, of which this is a part.
+            unsafe { kernel.run(&call) };
+        });
+    }
+}
+
 impl FragmentProgram {
+    pub fn writes_memory(&self) -> bool {
+        self.key.writes_memory
+    }
+
     pub fn get(device: &Device, shader: Option<&Shader>, key: FragmentKey) -> Result<Arc<Self>> {
-        shader.map_or(&device.routines, |shader| &shader.variants).get(key, |key| {
+        variants(device, shader).get(key, |key| {
             let for_quads = make(device, shader, key, Layout::Quads)?;
             Ok(Self { key: key.clone(), for_quads, for_blocks: OnceLock::new(), blocks_shaded: 0.into() })
         })
@@ -173,15 +198,19 @@ impl FragmentProgram {
     }
 }
 
+fn variants<'a>(device: &'a Device, shader: Option<&'a Shader>) -> &'a Variants {
+    shader.map_or(&device.routines, |shader| &shader.variants)
+}
+
 fn make(device: &Device, shader: Option<&Shader>, key: &FragmentKey, layout: Layout) -> Compiled<Kernel> {
     let name = if layout == Layout::Quads { "fragment_quads" } else { "fragment_blocks" };
-    compile(shader.map_or(&device.compiler, |shader| &shader.compiler), name, |b| build(b, shader, key, layout))
+    variants(device, shader).compile(key, name, |b| build(b, shader, key, layout))
 }
 
 fn build(b: &Builder, shader: Option<&Shader>, key: &FragmentKey, layout: Layout) {
     let call = Buffer::fixed(b.argument());
     let uniforms = Buffer::fixed(call.load(Type::I64, offset_of!(FragmentCall, uniforms)));
-    let bindings = uniforms.load(Type::I64, offset_of!(Uniforms, bindings));
+    let bindings = call.load(Type::I64, offset_of!(FragmentCall, bindings));
     let resources = shader.map(|shader| Resources::new(b, bindings, &shader.resources, &key.resources));
     let first = call.load(Type::I64, offset_of!(FragmentCall, quads));
     let end = first + (call.load(Type::I32, offset_of!(FragmentCall, count)) * size_of::<u32>()).resize(Type::I64);

@@ -7,13 +7,12 @@ use scoria_translate::{Builder, BuiltIn, Intrinsic, Kernel, Record};
 use smallvec::smallvec;
 
 use super::call::{Call, StageCall};
-use crate::device::compile;
 use crate::{ResourceKey, Result, Shader};
 
 pub fn kernel(shader: &Shader, resources: ResourceKey, control_points: u32) -> Result<Arc<Kernel>> {
-    shader.variants.get((resources, control_points), |(resources, _)| {
-        compile(&shader.compiler, "control", |b| build(b, shader, resources, control_points))
-    })
+    shader
+        .variants
+        .kernel((resources, control_points), "control", |b, (resources, _)| build(b, shader, resources, control_points))
 }
 
 fn build<'b>(b: &'b Builder, shader: &'b Shader, resources: &ResourceKey, control_points: u32) {

@@ -7,13 +7,10 @@ use scoria_translate::{Access, Buffer, Builder, BuiltIn, Intrinsic, Kernel, Type
 use smallvec::smallvec;
 
 use super::call::{Call, Outputs, StageCall};
-use crate::device::compile;
 use crate::{ResourceKey, Result, Shader};
 
 pub fn kernel(shader: &Shader, resources: ResourceKey, invocations: u32, max_vertices: u32) -> Result<Arc<Kernel>> {
-    shader.variants.get(resources, |resources| {
-        compile(&shader.compiler, "geometry", |b| build(b, shader, resources, invocations, max_vertices))
-    })
+    shader.variants.kernel(resources, "geometry", |b, resources| build(b, shader, resources, invocations, max_vertices))
 }
 
 fn build<'b>(b: &'b Builder, shader: &'b Shader, resources: &ResourceKey, invocations: u32, max_vertices: u32) {

@@ -8,7 +8,6 @@ use smallvec::{SmallVec, smallvec};
 
 use super::call::{Call, Outputs, StageCall};
 use super::fetch::fetch;
-use crate::device::compile;
 use crate::render::geometry::vertices::{ClipGroup, VaryingGroup};
 use crate::shader::{Traits, Varying};
 use crate::{MAX_DISTANCES, ResourceKey, Result, Shader, VertexAttribute};
@@ -65,7 +64,7 @@ pub fn kernel(shader: &Shader, key: VertexKey) -> Result<Arc<Kernel>> {
         Input::Domain { .. } => "evaluation",
         Input::Records => "unpack",
     };
-    shader.variants.get(key, |key| compile(&shader.compiler, name, |b| build(b, shader, key)))
+    shader.variants.kernel(key, name, |b, key| build(b, shader, key))
 }
 
 fn build<'b>(b: &'b Builder, shader: &'b Shader, key: &VertexKey) {

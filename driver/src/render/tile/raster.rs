@@ -13,6 +13,7 @@ use super::depth::{self, CELL_SIZE, EarlyDepth, Hierarchy};
 use super::setup::{MAX_GROUPS, Setup};
 use super::shading::{Queues, Shading};
 use super::source::{Group, Source};
+use crate::Bindings;
 use crate::render::batch::{Clear, Work};
 use crate::render::prepared::Prepared;
 use crate::render::samples::MAX_SAMPLES;
@@ -84,7 +85,9 @@ impl<'a, S: Simd, const MULTI: bool> Rasterizer<'a, S, MULTI> {
             let mut start = 0;
             for &(work, viewport, end) in &group.runs {
                 match work {
-                    Work::Draw(draw, _) => self.draw(&self.part.draws[*draw], viewport, start..end, candidates),
+                    Work::Draw(draw, bindings, _) => {
+                        self.draw(&self.part.draws[*draw], bindings, viewport, start..end, candidates)
+                    }
                     Work::Clear(clear) => self.clear(clear),
                 }
                 start = end;
@@ -109,12 +112,13 @@ impl<'a, S: Simd, const MULTI: bool> Rasterizer<'a, S, MULTI> {
     fn draw(
         &mut self,
         draw: &'a Prepared,
+        bindings: &Bindings,
         viewport: usize,
         lanes: std::ops::Range<usize>,
         candidates: &mut Candidates,
     ) {
         let viewport = &draw.viewports[viewport];
-        self.shading.start_draw(draw, &viewport.uniforms);
+        self.shading.start_draw(draw, bindings.address(), &viewport.uniforms);
         self.early_depth =
             draw.tile.early_depth.map(|test| EarlyDepth { range: viewport.uniforms.depth_range, ..test });
         self.scissor.set(viewport.geometry.scissor.in_tile(self.site.origin));

@@ -56,6 +56,7 @@ pub struct Queues {
 #[derive(Clone, Copy)]
 struct Run<'a> {
     draw: &'a Prepared,
+    bindings: u64,
     uniforms: &'a Uniforms,
     start: usize,
 }
@@ -83,8 +84,12 @@ impl<'a, const MULTI: bool> Shading<'a, MULTI> {
     }
 
     #[inline]
-    pub fn start_draw(&mut self, draw: &'a Prepared, uniforms: &'a Uniforms) {
-        if self.draws.last().is_some_and(|current| std::ptr::eq(current.uniforms, uniforms)) {
+    pub fn start_draw(&mut self, draw: &'a Prepared, bindings: u64, uniforms: &'a Uniforms) {
+        if self
+            .draws
+            .last()
+            .is_some_and(|current| current.bindings == bindings && std::ptr::eq(current.uniforms, uniforms))
+        {
             return;
         }
         // A draw that only writes depth leaves the colours of earlier ones as they are.
@@ -93,7 +98,7 @@ impl<'a, const MULTI: bool> Shading<'a, MULTI> {
             self.finish();
         }
         self.is_deferring = defers;
-        self.draws.push(Run { draw, uniforms, start: self.pending });
+        self.draws.push(Run { draw, bindings, uniforms, start: self.pending });
     }
 
     /// Notes where one sample of a triangle has passed the depth test.
@@ -195,20 +200,21 @@ impl<'a, const MULTI: bool> Shading<'a, MULTI> {
         counts
     }
 
-    fn shade(&mut self, Run { draw, uniforms, .. }: Run, counts: [usize; 2]) {
+    fn shade(&mut self, Run { draw, bindings, uniforms, .. }: Run, counts: [usize; 2]) {
         let program = draw.fragment.as_ref().expect("only a draw with a kernel has pending blocks");
         let for_blocks =
-            program.for_blocks(self.part.device, draw.state.graphics.fragment_shader.as_deref(), counts[0] as u32 / 4);
+            program.for_blocks(self.part.device, draw.graphics.fragment_shader.as_deref(), counts[0] as u32 / 4);
         let mut samples_passed = 0;
         for ((list, count), kernel) in self.queues.lists.iter_mut().zip(counts).zip([for_blocks, &program.for_quads]) {
             let Some(&last) = list.places[..count].last() else { continue };
             list.places[count..count + 4].fill(last);
             list.coverage[count..count + 4].fill(0);
             let call = FragmentCall {
+                bindings,
                 uniforms,
                 planes: self.buffer.planes.as_mut_ptr(),
                 triangles: &self.queues.triangles,
-                quads: list,
+                quads: (&raw const *list).cast(),
                 count: count.next_multiple_of(4) as u32,
                 layer: self.site.layer,
                 origin: self.site.origin.map(|pixel| pixel as f32),
@@ -216,10 +222,10 @@ impl<'a, const MULTI: bool> Shading<'a, MULTI> {
             };
             // SAFETY: the kernel was built for this target's planes, the quads name kept triangles and places in the
             // tile, and the draw and its chunks keep the rest alive.
-            unsafe { kernel.run(&call) };
+            unsafe { call.run(self.part.device, kernel, draw.counters.is_counting() || program.writes_memory()) };
         }
         draw.counters.add(Statistic::SamplesPassed, samples_passed);
-        if draw.state.graphics.fragment_shader.is_some() {
+        if draw.graphics.fragment_shader.is_some() {
             // Helpers count, and so does each sample that may have its own invocation.
             draw.count(Statistic::FragmentInvocations, 4 * (counts[0] + counts[1]) * program.invocations_per_pixel());
         }

@@ -63,7 +63,7 @@ impl<'a> Source<'a> {
             let number = entries[0].lot;
             let lot = &chunk.lots[number as usize];
             let work = &self.part.batches[lot.batch].work;
-            let is_shaded = matches!(work, Work::Draw(draw, _) if self.part.draws[*draw].fragment.is_some());
+            let is_shaded = matches!(work, Work::Draw(draw, ..) if self.part.draws[*draw].fragment.is_some());
             let (positions, first) = (chunk.vertices.positions(lot.base), lane);
             for entry in entries.iter().take(LANES - lane).take_while(|entry| entry.lot == number) {
                 for (corner, slot) in entry.corners().into_iter().enumerate() {

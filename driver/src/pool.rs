@@ -94,6 +94,23 @@ impl Pool {
         }
     }
 
+    /// Runs both, side by side if `is_worthwhile` and a thread is free.
+    pub fn join<A: Send, B: Send>(
+        &self,
+        is_worthwhile: bool,
+        first: impl Fn() -> A + Sync,
+        second: impl Fn() -> B + Sync,
+    ) -> (A, B) {
+        if !is_worthwhile {
+            return (first(), second());
+        }
+        let results = (Mutex::new(None), Mutex::new(None));
+        self.for_each(2, |index| {
+            if index == 0 { *results.0.lock() = Some(first()) } else { *results.1.lock() = Some(second()) }
+        });
+        results.0.into_inner().zip(results.1.into_inner()).expect("both have run")
+    }
+
     fn spawn(&self) -> Option<JoinHandle<()>> {
         let shared = Arc::clone(&self.shared);
         let thread = std::thread::Builder::new().name("scoria-worker".into()).stack_size(STACK_SIZE);

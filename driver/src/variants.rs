@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::hash::{BuildHasher, Hash};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
@@ -24,13 +25,20 @@ pub struct Variants {
     width: u32,
     /// Stands for what all the variants have in common.
     origin: Key,
+    count: AtomicUsize,
     by_hash: Mutex<FxHashMap<u64, Vec<Arc<dyn Any + Send + Sync>>>>,
 }
 
 impl Variants {
     /// A kernel may depend on its own key and on `origin`, and on nothing else.
     pub fn new(compiler: Compiler, width: u32, origin: &impl Hash) -> Self {
-        Self { compiler, width, origin: Key::of_hashable(&(build_id(), width, origin)), by_hash: Mutex::default() }
+        Self {
+            compiler,
+            width,
+            origin: Key::of_hashable(&(build_id(), width, origin)),
+            count: 0.into(),
+            by_hash: Mutex::default(),
+        }
     }
 
     pub fn kernel<K>(&self, key: K, name: &str, build: impl FnOnce(&Builder, &K)) -> Result<Arc<Kernel>>
@@ -51,7 +59,7 @@ impl Variants {
     }
 
     pub fn count(&self) -> usize {
-        self.by_hash.lock().len()
+        self.count.load(Ordering::Relaxed)
     }
 
     pub fn get<K, T>(&self, key: K, make: impl FnOnce(&K) -> Compiled<T>) -> Result<Arc<T>>
@@ -65,6 +73,7 @@ impl Variants {
         let entry = of_this_kind.find(|entry| entry.key == key).unwrap_or_else(|| {
             let entry = Arc::new(Entry { key, made: OnceLock::new() });
             entries.push(entry.clone());
+            self.count.fetch_add(1, Ordering::Relaxed);
             entry
         });
         drop(by_hash);

@@ -73,15 +73,15 @@ impl Prepared {
             let needs_kernel = !graphics.raster.discard && key.has_effect();
             let varyings =
                 graphics.fragment_shader.as_ref().filter(|_| needs_kernel).map(|shader| shader.traits.inputs.clone());
-            let stages = Stages::new(graphics, &variant.resources, varyings.unwrap_or_default(), packs_instances)?;
+            let shader = graphics.fragment_shader.as_deref();
+            let (fragment, stages) = device.pool.join(
+                needs_kernel && shader.is_some_and(|shader| shader.variants.count() == 0),
+                || needs_kernel.then(|| FragmentProgram::get(device, shader, key.clone())).transpose(),
+                || Stages::new(graphics, &variant.resources, varyings.clone().unwrap_or_default(), packs_instances),
+            );
+            let stages = stages?;
             let tile = TileState::new(graphics, target, &key, stages.final_corners() == 3);
-            (
-                stages,
-                tile,
-                needs_kernel
-                    .then(|| FragmentProgram::get(device, graphics.fragment_shader.as_deref(), key))
-                    .transpose()?,
-            )
+            (stages, tile, fragment?)
         };
         let attributes = graphics
             .attributes

@@ -1,7 +1,5 @@
 //! Constant folding and algebra. Every rule is exact.
 
-use smallvec::SmallVec;
-
 use super::{Builder, Val};
 use crate::ir::{Binary, Compare, Convert, Function, Op, Type, Unary, Value, Values, eval};
 
@@ -52,8 +50,9 @@ fn fold(function: &Function, op: &Op, ty: Type, args: &[Value]) -> Option<Op> {
         return None;
     }
     let in_lane = |lane: u32| {
-        let bits: Option<SmallVec<[u64; 3]>> = args.iter().map(|&arg| lane_constant(function, arg, lane)).collect();
-        eval::arithmetic(op, ty, function[args[0]].ty, &bits?)
+        let bits =
+            [0, 1, 2].map(|index| args.get(index).and_then(|&arg| lane_constant(function, arg, lane)).unwrap_or(0));
+        eval::arithmetic(op, ty, function[args[0]].ty, &bits)
     };
     let first = in_lane(0)?;
     if args.iter().any(|&arg| function[arg].wide) {
@@ -273,10 +272,13 @@ fn read_lane<'b>(x: Val<'b>, lane: Val<'b>) -> Option<Val<'b>> {
     if x.constant().is_some() {
         return Some(x);
     }
-    let source = |at: u32| Some(lane_constant(&b.function(), lane.value, at)? as u32 % b.width());
-    if (0..b.width()).all(|at| source(at) == Some(at)) {
+    let function = b.function();
+    let source = |at: u32| Some(lane_constant(&function, lane.value, at)? as u32 % function.width);
+    if (0..function.width).all(|at| source(at) == Some(at)) {
         return Some(x);
     }
-    let picked = (0..b.width()).map(|at| lane_constant(&b.function(), x.value, source(at)?)).collect::<Option<_>>()?;
+    lane_constant(&function, x.value, 0)?;
+    let picked = (0..function.width).map(|at| lane_constant(&function, x.value, source(at)?)).collect::<Option<_>>()?;
+    drop(function);
     Some(b.emit(Op::Lanes(picked), x.ty(), &[]))
 }

@@ -45,6 +45,8 @@ struct State {
     facts: Vec<Facts>,
     /// The latest reusable value with each hash.
     known: FxHashMap<u64, Value>,
+    /// Most values are these, so they have a short cut.
+    constants: FxHashMap<(Type, u64), Value>,
     /// For each label, the exits to it so far.
     exits: Vec<Vec<Edge>>,
 }
@@ -79,6 +81,7 @@ impl Builder {
             scopes: vec![ScopeState::Open { depth: 0 }],
             facts: Vec::new(),
             known: FxHashMap::default(),
+            constants: FxHashMap::default(),
             exits: Vec::new(),
         };
         state.open_region(false);
@@ -144,6 +147,9 @@ impl Builder {
     }
 
     pub(crate) fn emit_values(&self, op: Op, ty: Type, mut args: Values) -> Value {
+        if let Op::Const(bits) = op {
+            return self.state.borrow_mut().constant(ty, bits);
+        }
         if let Some(simpler) = fold::simplify(self, &op, ty, &mut args) {
             return simpler.value;
         }
@@ -202,6 +208,14 @@ impl State {
         self.facts.push(Facts { scope, range });
         self.function.insts.push(inst);
         Value::new(self.facts.len() - 1)
+    }
+
+    fn constant(&mut self, ty: Type, bits: u64) -> Value {
+        self.constants.get(&(ty, bits)).copied().unwrap_or_else(|| {
+            let value = self.define(Inst { op: Op::Const(bits), ty, wide: false, args: Values::new() }, 0);
+            self.constants.insert((ty, bits), value);
+            value
+        })
     }
 
     fn place(&mut self, inst: Inst) -> Value {

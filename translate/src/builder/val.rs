@@ -55,7 +55,7 @@ float_literals!(f32, f64);
 impl Builder {
     /// The constant with these bits, truncated to the type.
     pub fn constant(&self, ty: Type, bits: u64) -> Val<'_> {
-        self.emit(Op::Const(bits & ty.ones()), ty, &[])
+        self.val(self.state.borrow_mut().constant(ty, bits & ty.ones()))
     }
 
     #[track_caller]

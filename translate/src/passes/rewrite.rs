@@ -135,7 +135,8 @@ pub trait Rewrite<'a> {
             Op::Write(file) => Op::Write(files[file.index()].expect("a file is declared first")),
             ref op => op.clone(),
         };
-        let args = inst.args.iter().map(|&arg| self.get(arg)).collect();
+        let mut args = Values::from_slice(&inst.args);
+        args.iter_mut().for_each(|arg| *arg = self.get(*arg));
         self.set(old, b.emit_values(op, inst.ty, args));
     }
 

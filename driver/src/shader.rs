@@ -30,6 +30,9 @@ pub(crate) struct Traits {
     pub runs_per_sample: bool,
     pub has_barriers: bool,
     pub has_loops: bool,
+    pub has_ballots: bool,
+    /// In instructions.
+    pub size: usize,
 }
 
 /// How an input changes across a primitive.
@@ -117,7 +120,11 @@ impl Traits {
         traits.outputs.sort_unstable();
         traits.outputs.dedup();
         traits.inputs = inputs.into();
-        code.function.for_each_inst(|inst| traits.has_barriers |= inst.op == Op::Barrier);
+        code.function.for_each_inst(|inst| {
+            traits.size += 1;
+            traits.has_barriers |= inst.op == Op::Barrier;
+            traits.has_ballots |= inst.op == Op::Ballot;
+        });
         code.function.body.for_each_region(&mut |region| traits.has_loops |= matches!(region.end, End::Loop(_)));
         traits
     }

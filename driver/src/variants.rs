@@ -35,7 +35,7 @@ impl Variants {
         Self {
             compiler,
             width,
-            origin: Key::of_hashable(&(build_id(), width, origin)),
+            origin: Key::of_hashable(&(build_id(), origin)),
             count: 0.into(),
             by_hash: Mutex::default(),
         }
@@ -45,14 +45,14 @@ impl Variants {
     where
         K: Hash + Eq + Send + Sync + 'static,
     {
-        self.get(key, |key| self.compile(key, name, |b| build(b, key)))
+        self.get(key, |key| self.compile(key, name, self.width, |b| build(b, key)))
     }
 
     /// Makes a kernel without keeping it.
-    pub fn compile(&self, key: &impl Hash, name: &str, build: impl FnOnce(&Builder)) -> Compiled<Kernel> {
+    pub fn compile(&self, key: &impl Hash, name: &str, width: u32, build: impl FnOnce(&Builder)) -> Compiled<Kernel> {
         let _mode = FloatMode::enter();
-        self.compiler.compile_keyed(name, Key::of_hashable(&(self.origin, name, key)), || {
-            let b = Builder::new(self.width);
+        self.compiler.compile_keyed(name, Key::of_hashable(&(self.origin, name, width, key)), || {
+            let b = Builder::new(width);
             build(&b);
             b.finish()
         })

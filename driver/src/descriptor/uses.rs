@@ -23,7 +23,7 @@ const SHARED: u32 = u32::MAX;
 pub struct ResourceKey(SmallVec<[u32; 12]>);
 
 impl ResourceKey {
-    pub(super) fn has_shared(&self) -> bool {
+    pub(crate) fn has_shared(&self) -> bool {
         self.0.contains(&SHARED)
     }
 }

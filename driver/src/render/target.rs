@@ -8,7 +8,7 @@ use scoria_translate::Kernel;
 use super::kernels::resolve;
 use super::vector::set_bits;
 use super::{Attachment, AttachmentSlot, ClearValue, Rendering};
-use crate::{Device, Format, GraphicsState, MAX_FRAMEBUFFER_SIZE, Result};
+use crate::{Device, Error, Format, GraphicsState, MAX_FRAMEBUFFER_SIZE, Result};
 
 pub const TILE_SIZE: i32 = 64;
 
@@ -130,6 +130,9 @@ impl Target {
             first: self.plane_count,
             samples: source.view.samples() as usize,
         };
+        if self.attachments.first().is_some_and(|first| first.planes.samples != planes.samples) {
+            return Err(Error::Invalid("the attachments of a pass differ in their sample counts".into()));
+        }
         self.plane_count = planes.of_sample(planes.samples).start;
         let resolver =
             source.resolve.as_ref().map(|&(_, mode)| resolve::kernel(device, planes, mode)).transpose()?.flatten();

@@ -63,8 +63,10 @@ impl<'b> Texture<'b> {
             return self.first_level();
         }
         let index = index.umin(self.levels() - 1);
-        let look_up =
-            |array| self.b.load_rows(Type::I32, Access::Fixed, &[self.level_table() + array]).read_lane(index);
+        let look_up = |array| {
+            let copies = vec![self.level_table() + array; self.b.width().div_ceil(16) as usize];
+            self.b.load_rows(Type::I32, Access::Fixed, &copies).read_lane(index)
+        };
         Level {
             size: [0, 1, 2].map(|axis| look_up(offset_of!(LevelTable, last) + axis * size_of::<[u32; 16]>()) + 1),
             start: look_up(offset_of!(LevelTable, offset)),
@@ -84,7 +86,7 @@ impl<'b> Texture<'b> {
     pub fn prefetch_beside(&self, offset: Val<'b>) {
         const CACHE_LINE: u32 = 64;
         const LEFT_CORNERS: [u32; 2] = [0, 10];
-        for lane in LEFT_CORNERS {
+        for lane in (0..self.b.width()).filter(|lane| LEFT_CORNERS.contains(&(lane % 16))) {
             self.texels(Access::ReadOnly).prefetch(offset.read_lane(lane) + CACHE_LINE);
         }
     }

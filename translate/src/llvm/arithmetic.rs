@@ -314,10 +314,19 @@ impl<'c> Emitter<'c> {
 
     fn permute(&self, source: Llvm<'c>, ty: Type, lane: Llvm<'c>) -> Built<Llvm<'c>> {
         let width = self.function.width;
-        if lane.is_vector_value() && (self.cpu, width, ty.bits()) == (Cpu::Avx512, 16, 32) {
+        if matches!((self.cpu, width, ty.bits()), (Cpu::Avx512, 16 | 32, 32)) {
             let words = self.cast_lanes(Opcode::BitCast, source, Type::I32)?;
-            return self
-                .bitcast(self.intrinsic("llvm.x86.avx512.permvar.si.512", &[], &[words, lane])?, source.get_type());
+            let picked = self.per_register(&[lane], 32, |lane| match width {
+                16 => self.intrinsic("llvm.x86.avx512.permvar.si.512", &[], &[words, lane[0]]),
+                _ => self.intrinsic(
+                    "llvm.x86.avx512.vpermi2var.d.512",
+                    &[],
+                    &[self.shuffle(words, 0..16)?, lane[0], self.shuffle(words, 16..32)?],
+                ),
+            });
+            if let Some(picked) = picked? {
+                return self.bitcast(picked, source.get_type());
+            }
         }
         let lane = self.with_constant(Opcode::And, lane, Type::I32, u64::from(width) - 1)?;
         if !lane.is_vector_value() {

@@ -9,6 +9,8 @@ use crate::shader::Intrinsic;
 
 impl Builder {
     /// Copies `function` to here, with `lower` building each intrinsic and giving its results.
+    ///
+    /// A function for fewer lanes runs as several subgroups side by side, and must then take no ballots.
     pub fn inline<'b>(&'b self, function: &'b Function, lower: impl FnMut(&Intrinsic, &[Val<'b>]) -> Vals<'b>) {
         let mut inliner = Inliner { copier: Copier::new(self, function), lower, parts: FxHashMap::default() };
         self.block(|_| inliner.region(&function.body));
@@ -26,6 +28,16 @@ impl<'b, L: FnMut(&Intrinsic, &[Val<'b>]) -> Vals<'b>> Rewrite<'b> for Inliner<'
         &mut self.copier
     }
 
+    fn get(&mut self, old: Value) -> Value {
+        let Copier { b, old: function, .. } = self.copier;
+        match &function[old].op {
+            Op::Lanes(lanes) if lanes.len() != b.width() as usize => {
+                b.per_lane(function[old].ty, |lane| lanes[lane as usize % lanes.len()]).value
+            }
+            _ => self.copier.get(old),
+        }
+    }
+
     fn inst(&mut self, old: Value) {
         let inst = &self.copier.old[old];
         match &inst.op {
@@ -37,6 +49,11 @@ impl<'b, L: FnMut(&Intrinsic, &[Val<'b>]) -> Vals<'b>> Rewrite<'b> for Inliner<'
                 } else {
                     self.set(old, results[0].bitcast(inst.ty).value);
                 }
+            }
+            Op::ReadLane if self.copier.b.width() != self.copier.old.width => {
+                let (within, source) = (self.copier.old.width - 1, self.val(inst.args[0]));
+                let lane = (self.val(inst.args[1]) & within) | (source.b.lane() & !within);
+                self.set(old, source.read_lane(lane).value);
             }
             Op::Part(index) if self.parts.contains_key(&inst.args[0]) => {
                 let part = self.parts[&inst.args[0]][usize::from(*index)];

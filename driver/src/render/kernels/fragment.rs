@@ -15,10 +15,12 @@ use crate::render::AttachmentSlot;
 use crate::render::target::{Planes, Target};
 use crate::render::tile::{Plane, Triangles};
 use crate::variants::{Compiled, Variants};
-use crate::{AttachmentBlend, Device, GraphicsState, ResourceKey, Resources, Result, Shader};
+use crate::{AttachmentBlend, Device, GraphicsState, ResourceKey, Resources, Result, SUBGROUP_SIZE, Shader};
 
 /// Whole blocks that a program shades before it gets a second kernel for them.
 const HOT_BLOCKS: u32 = 1 << 16;
+/// The most instructions in a shader whose second kernel takes two blocks at a time. A longer one gains too little.
+const MAX_DOUBLED_SIZE: usize = 1500;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct FragmentKey {
@@ -204,7 +206,16 @@ fn variants<'a>(device: &'a Device, shader: Option<&'a Shader>) -> &'a Variants 
 
 fn make(device: &Device, shader: Option<&Shader>, key: &FragmentKey, layout: Layout) -> Compiled<Kernel> {
     let name = if layout == Layout::Quads { "fragment_quads" } else { "fragment_blocks" };
-    variants(device, shader).compile(key, name, |b| build(b, shader, key, layout))
+    // A shader is mostly one chain of dependent steps, so a second block beside the first costs little.
+    let can_double = |shader: &Shader| {
+        shader.traits.size <= MAX_DOUBLED_SIZE
+            && !shader.traits.has_ballots
+            && !key.writes_memory
+            && !key.resources.has_shared()
+    };
+    let is_doubled = layout == Layout::Block && device.level.as_avx512().is_some() && shader.is_some_and(can_double);
+    variants(device, shader)
+        .compile(key, name, SUBGROUP_SIZE << u32::from(is_doubled), |b| build(b, shader, key, layout))
 }
 
 fn build(b: &Builder, shader: Option<&Shader>, key: &FragmentKey, layout: Layout) {
@@ -220,9 +231,9 @@ fn build(b: &Builder, shader: Option<&Shader>, key: &FragmentKey, layout: Layout
         // Blocks of one triangle get a loop of their own, out of which the triangle's values are lifted.
         let triangles = layout.triangles(call, next.get());
         b.repeat(|next_triangle| {
-            let pixels = Pixels::new(call, uniforms, layout, next.get(), &triangles);
+            let pixels = Pixels::new(call, uniforms, layout, next.get(), end, &triangles);
             shade::build(&pixels, shader.zip(resources.as_ref()), key, passed);
-            next.set(next.get() + size_of::<[u32; 4]>());
+            next.set(pixels.next);
             b.exit_if(next.get().equals(end), done);
             match layout {
                 Layout::Block => b.exit_if(layout.triangles(call, next.get())[0].differs(triangles[0]), next_triangle),

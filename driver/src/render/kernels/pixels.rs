@@ -1,21 +1,24 @@
-//! The sixteen pixels of one vector: where they are, what covers them, and their words in the tile.
+//! The pixels of one vector: where they are, what covers them, and their words in the tile.
 
 use std::mem::offset_of;
 
 use scoria_translate::{Access, Buffer, Builder, Type, Val, Vals};
 
 use super::fragment::FragmentCall;
+use crate::SUBGROUP_SIZE;
 use crate::render::target::Planes;
 use crate::render::tile::{Plane, QuadList, Triangles};
 
 /// Bytes of a quad in a plane.
 const QUAD_SIZE: u32 = 16;
+/// Bytes of their places in a list.
+const FOUR_QUADS: usize = size_of::<[u32; 4]>();
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Layout {
     /// Four quads from anywhere in the tile, each with its own triangle.
     Quads,
-    /// The four quads of one block of one triangle.
+    /// One block of one triangle, or two in a vector of twice the width.
     Block,
 }
 
@@ -45,32 +48,43 @@ pub struct Pixels<'b> {
     pub corner: [Val<'b>; 2],
     /// The coverage of the pixel's quad.
     coverage: Val<'b>,
-    /// The addresses of the quads in the first plane.
+    /// The addresses of the quads or blocks in the first plane.
     rows: Vals<'b>,
+    /// Where the next vector's quads are.
+    pub next: Val<'b>,
 }
 
 impl<'b> Pixels<'b> {
-    pub fn new(call: Buffer<'b>, uniforms: Buffer<'b>, layout: Layout, quads: Val<'b>, triangles: &Vals<'b>) -> Self {
+    pub fn new(
+        call: Buffer<'b>,
+        uniforms: Buffer<'b>,
+        layout: Layout,
+        quads: Val<'b>,
+        end: Val<'b>,
+        triangles: &Vals<'b>,
+    ) -> Self {
         let (b, lane) = (quads.b, quads.b.lane());
         let own_word = |offset: usize| Buffer::fixed(quads).load(Type::I32, (lane >> 2) * 4 + offset);
-        let places: Vals = layout.halves(quads, 0).collect();
+        let (mut places, mut coverage): (Vals, _) =
+            (layout.halves(quads, 0).collect(), own_word(offset_of!(QuadList, coverage)));
+        let (mut next, in_first) = (quads + FOUR_QUADS, lane.ult(SUBGROUP_SIZE));
+        if b.width() > SUBGROUP_SIZE {
+            // A triangle's last block may be alone, and is then repeated with no coverage.
+            let has_second = next.differs(end) & layout.triangles(call, next)[0].equals(triangles[0]);
+            places.extend(layout.halves(has_second.select(next, quads), 0));
+            coverage = (in_first | has_second).select(coverage, 0);
+            next = has_second.select(next + FOUR_QUADS, next);
+        }
+        let place = |index: usize| places[index].resize(Type::I32);
         let (block, quad) = match layout {
             Layout::Quads => (own_word(offset_of!(QuadList, places)) >> 2, own_word(offset_of!(QuadList, places))),
-            Layout::Block => (places[0].resize(Type::I32) >> 2, lane >> 2),
+            Layout::Block => (in_first.select(place(0), place(places.len() - 1)) >> 2, lane >> 2),
         };
         let within = [(quad & 1) * 2 + (lane & 1), (quad & 2) + ((lane >> 1) & 1)];
         let corner = [0, 1].map(|axis| (((block >> (4 * axis)) & 15) * 4 + within[axis]).to_f32());
         let planes = call.load(Type::I64, offset_of!(FragmentCall, planes));
         let rows = places.iter().map(|&place| planes + place * QUAD_SIZE).collect();
-        Self {
-            b,
-            call,
-            uniforms,
-            triangles: triangles.clone(),
-            corner,
-            coverage: own_word(offset_of!(QuadList, coverage)),
-            rows,
-        }
+        Self { b, call, uniforms, triangles: triangles.clone(), corner, coverage, rows, next }
     }
 
     pub fn covers(&self, sample: Val<'b>) -> Val<'b> {

@@ -10,8 +10,11 @@ use crate::pool::Pool;
 use crate::variants::Variants;
 use crate::{ResourceTable, Result, Settings};
 
-/// Lanes in a subgroup, on every CPU.
+/// Lanes in a subgroup, on every CPU, unless a compute shader is translated for another width.
 pub const SUBGROUP_SIZE: u32 = 16;
+/// That width is a power of two within these.
+pub const MIN_SUBGROUP_SIZE: u32 = 4;
+pub const MAX_SUBGROUP_SIZE: u32 = 64;
 
 pub struct Device {
     /// The vector instructions for hot code that is written in Rust.

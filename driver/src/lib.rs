@@ -30,7 +30,7 @@ mod variants;
 pub use buffer::*;
 pub use command::*;
 pub use descriptor::*;
-pub use device::{Device, SUBGROUP_SIZE, build_id};
+pub use device::{Device, MAX_SUBGROUP_SIZE, MIN_SUBGROUP_SIZE, SUBGROUP_SIZE, build_id};
 pub use error::{Error, Result};
 pub use float_mode::FloatMode;
 pub use format::*;

@@ -205,6 +205,10 @@ fn create_device(instance: &ash::Instance, physical: vk::PhysicalDevice, options
         .push_next(&mut storage_16bit)
         .push_next(&mut multiview)
         .push_next(&mut draw_parameters);
+    let mut size_control = vk::PhysicalDeviceSubgroupSizeControlFeatures::default();
+    if options.device_extensions.contains(&ext::subgroup_size_control::NAME) {
+        features = features.push_next(&mut size_control);
+    }
     // SAFETY: `physical` belongs to `instance`, which is at version 1.1.
     unsafe { instance.get_physical_device_features2(physical, &mut features) };
     features.features.robust_buffer_access = options.robust_buffer_access.into();

@@ -25,6 +25,7 @@ pub struct ComputeBuilder<'g> {
     bindings: Vec<Binding>,
     constants: Vec<u32>,
     flags: vk::PipelineCreateFlags,
+    subgroup_size: Option<u32>,
 }
 
 impl Gpu {
@@ -35,6 +36,7 @@ impl Gpu {
             bindings: bindings.to_vec(),
             constants: Vec::new(),
             flags: vk::PipelineCreateFlags::empty(),
+            subgroup_size: None,
         }
     }
 
@@ -77,6 +79,11 @@ impl ComputeBuilder<'_> {
         Self { constants: constants.to_vec(), ..self }
     }
 
+    /// Needs `VK_EXT_subgroup_size_control`.
+    pub fn subgroup_size(self, size: u32) -> Self {
+        Self { subgroup_size: Some(size), ..self }
+    }
+
     /// Allows `vkCmdDispatchBase`.
     pub fn dispatch_base(self) -> Self {
         Self { flags: vk::PipelineCreateFlags::DISPATCH_BASE, ..self }
@@ -111,12 +118,17 @@ impl ComputeBuilder<'_> {
         let (device, cache, set) = (&self.gpu.device, self.gpu.pipeline_cache, self.gpu.descriptor_set(&self.bindings));
         let stage = self.gpu.stage(vk::ShaderStageFlags::COMPUTE, &self.source);
         let info = vk::ComputePipelineCreateInfo::default().flags(self.flags).layout(set.pipeline_layout);
+        let subgroup_size = self.subgroup_size;
         let create = move |constants: &[u32]| {
             let entries: Vec<_> = (0..constants.len() as u32)
                 .map(|constant_id| vk::SpecializationMapEntry { constant_id, offset: constant_id * 4, size: 4 })
                 .collect();
             let specialization =
                 vk::SpecializationInfo::default().map_entries(&entries).data(bytemuck::cast_slice(constants));
+            let mut required = subgroup_size.map(|size| {
+                vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default().required_subgroup_size(size)
+            });
+            let stage = required.iter_mut().fold(stage, |stage, required| stage.push_next(required));
             let info = info.stage(stage.specialization_info(&specialization));
             // SAFETY: `info` borrows what it points to, and its handles live as long as the `Gpu`.
             unsafe { device.create_compute_pipelines(cache, &[info], None) }

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use ash::vk;
 use scoria_tests::shader::Source;
-use scoria_tests::{Gpu, driver};
+use scoria_tests::{Binding, Gpu, Options, driver, sampler_info};
 
 use crate::support::child::{isolated, output_of};
 use crate::support::scene::draw_and_check;
@@ -72,6 +72,37 @@ fn a_hundred_devices_leave_no_thread_or_memory_behind() {
         std::thread::sleep(std::time::Duration::from_millis(200));
         assert_eq!(status("Threads:"), threads);
     });
+}
+
+/// Each subgroup sums its lanes' texels, from a texture that its workgroup picks.
+#[test]
+fn subgroups_take_any_required_size_from_4_to_64() {
+    const SUM: &str = "
+        #extension GL_KHR_shader_subgroup_arithmetic : require
+        layout(local_size_x = 128) in;
+        layout(binding = 0) uniform usampler2D rows[2];
+        layout(binding = 1) buffer Sums { uint sums[]; };
+        void main() {
+            uint texel = texelFetch(rows[gl_WorkGroupID.x], ivec2(gl_LocalInvocationIndex, 0), 0).x;
+            sums[gl_GlobalInvocationID.x] = subgroupAdd(texel);
+        }";
+    let gpu = Gpu::open(Options { device_extensions: &[ash::ext::subgroup_size_control::NAME], ..Options::default() });
+    let texels = Vec::from_iter((0..256u16).map(|index| index * index % 251));
+    let sampler = sampler_info(vk::Filter::NEAREST, vk::SamplerAddressMode::REPEAT);
+    let rows = Binding::array([
+        gpu.image(vk::Format::R16_UINT, [128, 1]).with(&texels[..128]).sampled(sampler),
+        gpu.image(vk::Format::R8_UINT, [128, 1])
+            .with(&Vec::from_iter(texels[128..].iter().map(|&texel| texel as u8)))
+            .sampled(sampler),
+    ]);
+    for size in [4, 8, 16, 32, 64] {
+        let sums = gpu.zeroed::<u32>(texels.len());
+        let kernel = gpu.compute(SUM, &[rows.clone(), sums.storage()]).subgroup_size(size as u32).build();
+        gpu.run(|commands| commands.bind(&kernel).dispatch(2, 1, 1));
+        let expected =
+            texels.chunks(size).flat_map(|lanes| vec![lanes.iter().copied().map(u32::from).sum::<u32>(); size]);
+        assert_eq!(sums.read(), Vec::from_iter(expected), "in subgroups of {size}");
+    }
 }
 
 #[test]

@@ -12,9 +12,10 @@ use smallvec::SmallVec;
 
 use super::request::OPERANDS;
 use super::{Bound, Request, needs_sampler};
-use crate::{Device, Result, SUBGROUP_SIZE};
+use crate::variants::Variants;
+use crate::{Device, MAX_SUBGROUP_SIZE, Result};
 
-type Row = [u32; SUBGROUP_SIZE as usize];
+type Row = [u32; MAX_SUBGROUP_SIZE as usize];
 
 #[repr(C)]
 pub struct Frame {
@@ -25,6 +26,7 @@ pub struct Frame {
     /// Of the view and the sampler.
     records: [u64; 2],
     keys: [u32; 2],
+    width: u32,
 }
 
 fn row(frame: Val, field: usize, index: usize) -> [Val; 1] {
@@ -57,6 +59,7 @@ impl<'b> SharedCall<'b> {
         frame.store(offset_of!(Frame, device), &[self.device]);
         frame.store(offset_of!(Frame, active_lanes), &[b.bool(true).ballot()]);
         frame.store(offset_of!(Frame, keys), &[view.0, sampler.0]);
+        frame.store(offset_of!(Frame, width), &[b.u32(b.width())]);
         frame.store(offset_of!(Frame, records), &[view.1, sampler.1]);
         b.call(self.routine, b.constant(Type::I64, request.signature()), self.frame);
         let result = |index| b.load_rows(Type::I32, Access::Local, &row(self.frame, offset_of!(Frame, results), index));
@@ -68,11 +71,14 @@ impl<'b> SharedCall<'b> {
 struct Variant {
     signature: u64,
     keys: [u32; 2],
+    width: u32,
 }
 
 impl Variant {
     fn compile(self, device: &Device) -> Result<Arc<Kernel>> {
-        device.routine(self, "shared_sampler", |b| self.build(b))
+        device.routines.get(self, |key| {
+            Variants::new(device.compiler.clone(), self.width, &()).compile(key, "shared_sampler", |b| self.build(b))
+        })
     }
 
     fn build(self, b: &Builder) {
@@ -123,16 +129,16 @@ impl SharedKernels {
 /// The frame must have been filled in by that call, from bindings that are still alive.
 pub unsafe extern "C" fn shared_routine(signature: u64, frame: *mut Frame) {
     // SAFETY: the frame is the calling thread's, and the bound sets keep the device alive.
-    let (device, keys) = unsafe { ((*frame).device.as_ref(), (*frame).keys) };
+    let (device, keys, width) = unsafe { ((*frame).device.as_ref(), (*frame).keys, (*frame).width) };
     let has_run = device.is_some_and(|device| {
         // SAFETY: the kernel is built for this frame, and for the keys of the records that the frame names.
         let run = |kernel: &Kernel| unsafe { kernel.run(frame) };
-        let attempt = || device.resources.shared_kernels.with(device, Variant { signature, keys }, run);
+        let attempt = || device.resources.shared_kernels.with(device, Variant { signature, keys, width }, run);
         let outcome = catch_unwind(AssertUnwindSafe(attempt));
         outcome.is_ok_and(|result| result.inspect_err(|error| log::error!("cannot compile a sampler: {error}")).is_ok())
     });
     if !has_run {
         // SAFETY: as above.
-        unsafe { (*frame).results = Default::default() };
+        unsafe { (*frame).results = bytemuck::Zeroable::zeroed() };
     }
 }

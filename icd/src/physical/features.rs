@@ -91,9 +91,9 @@ features! {
         shader_storage_image_array_dynamic_indexing: true,
         shader_clip_distance: true,
         shader_cull_distance: true,
-        shader_float64: false,
-        shader_int64: false,
-        shader_int16: false,
+        shader_float64: true,
+        shader_int64: true,
+        shader_int16: true,
         shader_resource_residency: false,
         shader_resource_min_lod: true,
         sparse_binding: false,
@@ -109,10 +109,15 @@ features! {
         inherited_queries: true,
     }
     PhysicalDevice16BitStorageFeatures {
-        storage_buffer16_bit_access: false,
-        uniform_and_storage_buffer16_bit_access: false,
-        storage_push_constant16: false,
-        storage_input_output16: false,
+        storage_buffer16_bit_access: true,
+        uniform_and_storage_buffer16_bit_access: true,
+        storage_push_constant16: true,
+        storage_input_output16: true,
+    }
+    PhysicalDevice8BitStorageFeatures {
+        storage_buffer8_bit_access: true,
+        uniform_and_storage_buffer8_bit_access: true,
+        storage_push_constant8: true,
     }
     PhysicalDeviceDynamicRenderingFeatures {
         dynamic_rendering: true,
@@ -163,11 +168,48 @@ features! {
     PhysicalDeviceSamplerYcbcrConversionFeatures {
         sampler_ycbcr_conversion: false,
     }
+    PhysicalDeviceScalarBlockLayoutFeatures {
+        scalar_block_layout: true,
+    }
     PhysicalDeviceSeparateDepthStencilLayoutsFeatures {
         separate_depth_stencil_layouts: true,
     }
+    PhysicalDeviceShaderAtomicInt64Features {
+        shader_buffer_int64_atomics: true,
+        shader_shared_int64_atomics: true,
+    }
+    PhysicalDeviceShaderDemoteToHelperInvocationFeatures {
+        shader_demote_to_helper_invocation: true,
+    }
     PhysicalDeviceShaderDrawParametersFeatures {
         shader_draw_parameters: true,
+    }
+    PhysicalDeviceShaderExpectAssumeFeaturesKHR {
+        shader_expect_assume: true,
+    }
+    PhysicalDeviceShaderFloat16Int8Features {
+        shader_float16: true,
+        shader_int8: true,
+    }
+    PhysicalDeviceShaderFloatControls2FeaturesKHR {
+        shader_float_controls2: true,
+    }
+    PhysicalDeviceShaderIntegerDotProductFeatures {
+        shader_integer_dot_product: true,
+    }
+    PhysicalDeviceShaderSubgroupExtendedTypesFeatures {
+        shader_subgroup_extended_types: true,
+    }
+    PhysicalDeviceShaderSubgroupRotateFeaturesKHR {
+        shader_subgroup_rotate: true,
+        shader_subgroup_rotate_clustered: true,
+    }
+    PhysicalDeviceShaderTerminateInvocationFeatures {
+        shader_terminate_invocation: true,
+    }
+    PhysicalDeviceSubgroupSizeControlFeatures {
+        subgroup_size_control: true,
+        compute_full_subgroups: true,
     }
     PhysicalDeviceSynchronization2Features {
         synchronization2: true,
@@ -175,13 +217,24 @@ features! {
     PhysicalDeviceTimelineSemaphoreFeatures {
         timeline_semaphore: true,
     }
+    PhysicalDeviceUniformBufferStandardLayoutFeatures {
+        uniform_buffer_standard_layout: true,
+    }
     PhysicalDeviceVariablePointersFeatures {
-        variable_pointers_storage_buffer: false,
-        variable_pointers: false,
+        variable_pointers_storage_buffer: true,
+        variable_pointers: true,
     }
     PhysicalDeviceVertexAttributeDivisorFeaturesKHR {
         vertex_attribute_instance_rate_divisor: true,
         vertex_attribute_instance_rate_zero_divisor: true,
+    }
+    PhysicalDeviceVulkanMemoryModelFeatures {
+        vulkan_memory_model: true,
+        vulkan_memory_model_device_scope: true,
+        vulkan_memory_model_availability_visibility_chains: true,
+    }
+    PhysicalDeviceZeroInitializeWorkgroupMemoryFeatures {
+        shader_zero_initialize_workgroup_memory: true,
     }
 }
 

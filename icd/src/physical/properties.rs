@@ -1,7 +1,7 @@
 //! The device's identity, and the properties that versions and extensions add.
 
 use ash::vk;
-use scoria_driver::{MAX_SET_DESCRIPTORS, SUBGROUP_SIZE};
+use scoria_driver::{MAX_SET_DESCRIPTORS, MAX_SUBGROUP_SIZE, MIN_SUBGROUP_SIZE, SUBGROUP_SIZE};
 
 use super::limits::limits;
 use super::{PhysicalDevice, heap_size};
@@ -64,6 +64,9 @@ pub(super) fn report_extensions(out: &mut In<vk::PhysicalDeviceProperties2>) {
         ..Default::default()
     });
     out.set_next(subgroups());
+    out.set_next(subgroup_sizes());
+    out.set_next(float_controls());
+    out.set_next(dot_products());
     out.set_next(resolves());
     out.set_next(
         vk::PhysicalDeviceMaintenance3Properties::default()
@@ -109,13 +112,46 @@ fn report_commands(out: &mut In<vk::PhysicalDeviceProperties2>) {
 
 fn subgroups() -> vk::PhysicalDeviceSubgroupProperties<'static> {
     use vk::SubgroupFeatureFlags as Class;
-    let shuffles = Class::SHUFFLE | Class::SHUFFLE_RELATIVE | Class::QUAD;
+    let shuffles =
+        Class::SHUFFLE | Class::SHUFFLE_RELATIVE | Class::QUAD | Class::ROTATE_KHR | Class::ROTATE_CLUSTERED_KHR;
     vk::PhysicalDeviceSubgroupProperties::default()
         .subgroup_size(SUBGROUP_SIZE)
         .supported_stages(vk::ShaderStageFlags::COMPUTE | vk::ShaderStageFlags::FRAGMENT)
         .supported_operations(
             Class::BASIC | Class::VOTE | Class::BALLOT | Class::ARITHMETIC | Class::CLUSTERED | shuffles,
         )
+}
+
+fn subgroup_sizes() -> vk::PhysicalDeviceSubgroupSizeControlProperties<'static> {
+    vk::PhysicalDeviceSubgroupSizeControlProperties::default()
+        .min_subgroup_size(MIN_SUBGROUP_SIZE)
+        .max_subgroup_size(MAX_SUBGROUP_SIZE)
+        .max_compute_workgroup_subgroups(limits().max_compute_work_group_invocations / MIN_SUBGROUP_SIZE)
+        .required_subgroup_size_stages(vk::ShaderStageFlags::COMPUTE)
+}
+
+/// There is one arithmetic: it keeps subnormals and special values, and rounds to nearest.
+fn float_controls() -> vk::PhysicalDeviceFloatControlsProperties<'static> {
+    vk::PhysicalDeviceFloatControlsProperties::default()
+        .denorm_behavior_independence(vk::ShaderFloatControlsIndependence::ALL)
+        .rounding_mode_independence(vk::ShaderFloatControlsIndependence::ALL)
+        .shader_signed_zero_inf_nan_preserve_float16(true)
+        .shader_signed_zero_inf_nan_preserve_float32(true)
+        .shader_signed_zero_inf_nan_preserve_float64(true)
+        .shader_denorm_preserve_float16(true)
+        .shader_denorm_preserve_float32(true)
+        .shader_denorm_preserve_float64(true)
+        .shader_rounding_mode_rte_float16(true)
+        .shader_rounding_mode_rte_float32(true)
+        .shader_rounding_mode_rte_float64(true)
+}
+
+/// Packed bytes are multiplied in pairs, which is quicker than a shader could do it.
+fn dot_products() -> vk::PhysicalDeviceShaderIntegerDotProductProperties<'static> {
+    vk::PhysicalDeviceShaderIntegerDotProductProperties::default()
+        .integer_dot_product4x8_bit_packed_unsigned_accelerated(true)
+        .integer_dot_product4x8_bit_packed_signed_accelerated(true)
+        .integer_dot_product4x8_bit_packed_mixed_signedness_accelerated(true)
 }
 
 fn resolves() -> vk::PhysicalDeviceDepthStencilResolveProperties<'static> {

@@ -8,7 +8,10 @@ use std::time::Instant;
 
 use ash::vk;
 pub use cache::*;
-use scoria_driver::{self as driver, GraphicsPipeline, PipelineLayout, SUBGROUP_SIZE, Shader, Stage, spirv};
+use scoria_driver::{
+    self as driver, GraphicsPipeline, MAX_SUBGROUP_SIZE, MIN_SUBGROUP_SIZE, PipelineLayout, SUBGROUP_SIZE, Shader,
+    Stage, spirv,
+};
 
 use crate::device::Device;
 use crate::error::Result;
@@ -100,7 +103,7 @@ fn shader(
         stage,
         entry_point: &member!(info.p_name).string().to_string_lossy(),
         specialization: &member!(*info.p_specialization_info).map_or(Ok(Vec::new()), specialization)?,
-        width: SUBGROUP_SIZE,
+        width: subgroup_size(info, stage)?,
         multiview,
     };
     Ok(Shader::from_spirv(
@@ -110,6 +113,16 @@ fn shader(
         layout.clone(),
         cache.map(|cache| cache.entries.clone()),
     )?)
+}
+
+fn subgroup_size(info: &In<vk::PipelineShaderStageCreateInfo>, stage: Stage) -> Result<u32> {
+    let required = info.next::<vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo>();
+    let size = required.map_or(SUBGROUP_SIZE, |required| required.required_subgroup_size);
+    let is_in_range = size.is_power_of_two() && (MIN_SUBGROUP_SIZE..=MAX_SUBGROUP_SIZE).contains(&size);
+    if size == SUBGROUP_SIZE || (is_in_range && stage == Stage::Compute) {
+        return Ok(size);
+    }
+    Err(driver::Error::Unsupported(format!("a subgroup size of {size} in the {stage:?} stage")).into())
 }
 
 /// Each constant's ID and bits.

@@ -31,8 +31,12 @@ pub fn exp2(x: Val<'_>) -> Val<'_> {
     })
 }
 
-/// Zero and negative numbers give minus infinity.
 pub fn log2(x: Val<'_>) -> Val<'_> {
+    x.lt(0.0).select(x.like(f64::NAN), log2_from_zero(x))
+}
+
+/// A negative number counts as zero.
+fn log2_from_zero(x: Val<'_>) -> Val<'_> {
     in_f32(x, |x| {
         let offset = x.to_bits() - FRAC_1_SQRT_2.to_bits();
         let fraction = ((offset & 0x7f_ffff) + FRAC_1_SQRT_2.to_bits()).bitcast(Type::F32) - 1.0;
@@ -55,7 +59,7 @@ pub fn pow<'b>(base: Val<'b>, exponent: Val<'b>) -> Val<'b> {
     in_f32(base, |base| match exponent.constant().map(|bits| f32::from_bits(bits as u32)) {
         Some(0.5) => base.sqrt(),
         Some(whole @ 0.0..=256.0) if whole.fract() == 0.0 => whole_power(base, whole as u32),
-        _ => exp2(log2(base) * exponent),
+        _ => exp2(log2_from_zero(base) * exponent),
     })
 }
 

@@ -44,8 +44,14 @@ pub fn max_number<'b>(a: Val<'b>, b: Val<'b>) -> Val<'b> {
     is_nan(b).select(a, a.max(b))
 }
 
+/// Corrects the minimum of `a` and `b`, or their maximum, so that -0 counts as less than +0.
+pub fn order_zeros<'b>(chosen: Val<'b>, a: Val<'b>, b: Val<'b>, is_minimum: bool) -> Val<'b> {
+    let merged = if is_minimum { a.to_bits() | b.to_bits() } else { a.to_bits() & b.to_bits() };
+    a.equals(b).select(merged.bitcast(a.ty()), chosen)
+}
+
 pub fn sign(x: Val<'_>) -> Val<'_> {
-    x.gt(0.0).select(x.like(1), x.lt(0.0).select(x.like(-1), x))
+    x.gt(0.0).select(x.like(1), x.lt(0.0).select(x.like(-1), 0.0))
 }
 
 pub fn fract(x: Val<'_>) -> Val<'_> {

@@ -1,6 +1,6 @@
 //! The circular functions and their inverses.
 
-use std::f64::consts::{FRAC_1_PI, FRAC_PI_2, PI};
+use std::f64::consts::{FRAC_1_PI, FRAC_PI_2, FRAC_PI_4, PI};
 
 use super::{copy_sign, in_f32, polynomial, resize_float, saturate_to};
 use crate::{Type, Val};
@@ -67,9 +67,9 @@ pub fn tan(angle: Val<'_>) -> Val<'_> {
     })
 }
 
-/// The angle of a point in the first quadrant. The origin gives zero.
+/// The angle of a point in the first quadrant, other than the origin and the infinite corner.
 fn quadrant_angle<'b>(y: Val<'b>, x: Val<'b>) -> Val<'b> {
-    let ratio = (x.min(y) / y.max(x)).max(0.0);
+    let ratio = x.min(y) / y.max(x);
     let angle = polynomial(ratio * ratio, &ATAN) * ratio;
     y.gt(x).select(FRAC_PI_2 - angle, angle)
 }
@@ -78,10 +78,12 @@ pub fn atan(slope: Val<'_>) -> Val<'_> {
     in_f32(slope, |slope| copy_sign(quadrant_angle(slope.abs(), slope.like(1)), slope))
 }
 
+/// The origin gives zero.
 pub fn atan2<'b>(y: Val<'b>, x: Val<'b>) -> Val<'b> {
     let x = resize_float(x, Type::F32);
     in_f32(y, |y| {
-        let angle = quadrant_angle(y.abs(), x.abs());
+        let on_diagonal = x.equals(0.0).select(x.like(0), FRAC_PI_4);
+        let angle = y.abs().equals(x.abs()).select(on_diagonal, quadrant_angle(y.abs(), x.abs()));
         copy_sign(x.lt(0.0).select(PI - angle, angle), y)
     })
 }

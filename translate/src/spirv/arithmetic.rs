@@ -5,12 +5,11 @@
 
 use std::iter::zip;
 
-use rspirv::spirv::{Decoration, FPRoundingMode, Op};
+use rspirv::spirv::{Decoration, FPFastMathMode, FPRoundingMode, Op};
 
 use super::instruction::{Id, Instruction};
 use super::item::Class::{self, Boolean, Float, Integer, Number};
 use super::item::{Item, Scalars};
-use super::modes::allows_contraction;
 use super::types::Kind;
 use super::{Translator, malformed, require};
 use crate::ir::{Binary, Convert, Unary};
@@ -148,12 +147,8 @@ impl<'b> Translator<'_, 'b> {
     }
 
     fn may_contract(&self, inst: &Instruction) -> bool {
-        let decorations = self.module.decorations.of(inst.result);
-        let is_exact = match decorations.get(Decoration::FPFastMathMode) {
-            Some(flags) => !allows_contraction(flags),
-            None => self.result_scalar(inst, Float).is_ok_and(|ty| self.exact_types.contains(&ty)),
-        };
-        !is_exact && !decorations.has(Decoration::NoContraction)
+        self.allows(inst, FPFastMathMode::ALLOW_CONTRACT)
+            && !self.module.decorations.of(inst.result).has(Decoration::NoContraction)
     }
 
     /// A device address counts as an `I64`.

@@ -2,7 +2,7 @@
 
 use std::iter::zip;
 
-use rspirv::spirv::{GlslStd450Op as Glsl, Op};
+use rspirv::spirv::{FPFastMathMode, GlslStd450Op as Glsl, Op};
 
 use super::instruction::Instruction;
 use super::item::Class::{self, Float, Integer, Only};
@@ -15,6 +15,8 @@ use crate::{Error, Result, Type, Val, Vals};
 
 /// The position of the first operand, after the set and the instruction's number.
 const FIRST: usize = 2;
+
+type Choice<'b> = fn(Val<'b>, Val<'b>) -> Val<'b>;
 
 fn float_function(op: Glsl) -> Option<fn(Val<'_>) -> Val<'_>> {
     Some(match op {
@@ -71,14 +73,8 @@ impl<'b> Translator<'_, 'b> {
         match op {
             Glsl::Atan2 => self.map(inst, FIRST, Float, |[y, x]| math::atan2(y, x)),
             Glsl::Pow => self.map(inst, FIRST, Float, |[x, y]| math::pow(x, y)),
-            Glsl::FMin => self.map(inst, FIRST, Float, |[x, y]| x.min(y)),
-            Glsl::FMax => self.map(inst, FIRST, Float, |[x, y]| x.max(y)),
-            Glsl::FClamp => self.map(inst, FIRST, Float, |[x, low, high]| x.clamp(low, high)),
-            Glsl::NMin => self.map(inst, FIRST, Float, |[x, y]| math::min_number(x, y)),
-            Glsl::NMax => self.map(inst, FIRST, Float, |[x, y]| math::max_number(x, y)),
-            Glsl::NClamp => {
-                self.map(inst, FIRST, Float, |[x, low, high]| math::min_number(math::max_number(x, low), high))
-            }
+            Glsl::FMin | Glsl::FMax | Glsl::FClamp => self.extreme(inst, op, Val::min, Val::max),
+            Glsl::NMin | Glsl::NMax | Glsl::NClamp => self.extreme(inst, op, math::min_number, math::max_number),
             Glsl::FMix => self.map(inst, FIRST, Float, |[x, y, weight]| math::mix(x, y, weight)),
             Glsl::Step => self.map(inst, FIRST, Float, |[edge, x]| math::step(edge, x)),
             Glsl::SmoothStep => self.map(inst, FIRST, Float, |[low, high, x]| math::smooth_step(low, high, x)),
@@ -131,6 +127,20 @@ impl<'b> Translator<'_, 'b> {
                 Ok(vector::refract(&incident, &normal, ratio))
             }
             _ => self.pack(inst, op),
+        }
+    }
+
+    fn extreme(&self, inst: &Instruction, op: Glsl, min: Choice<'b>, max: Choice<'b>) -> Result<Vals<'b>> {
+        let ignores_zeros = self.allows(inst, FPFastMathMode::NSZ);
+        let choose = |a, b, is_minimum| {
+            let chosen = if is_minimum { min(a, b) } else { max(a, b) };
+            if ignores_zeros { chosen } else { math::order_zeros(chosen, a, b, is_minimum) }
+        };
+        match op {
+            Glsl::FClamp | Glsl::NClamp => {
+                self.map(inst, FIRST, Float, |[x, low, high]| choose(choose(x, low, false), high, true))
+            }
+            _ => self.map(inst, FIRST, Float, |[a, b]| choose(a, b, matches!(op, Glsl::FMin | Glsl::NMin))),
         }
     }
 

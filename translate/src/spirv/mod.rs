@@ -29,7 +29,8 @@ use std::rc::Rc;
 use instruction::{Id, Instruction};
 use item::{Item, Scalars};
 use module::Module;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rspirv::spirv::FPFastMathMode;
+use rustc_hash::FxHashMap;
 use types::Ty;
 use usage::Usage;
 
@@ -75,7 +76,7 @@ fn build(b: &Builder, module: &Module, entry: &Instruction, options: &Options) -
         items: FxHashMap::default(),
         products: FxHashMap::default(),
         tables: FxHashMap::default(),
-        exact_types: FxHashSet::default(),
+        fast_math: FxHashMap::default(),
         nesting: 0,
         spent: 0,
     };
@@ -102,8 +103,8 @@ struct Translator<'m, 'b> {
     products: FxHashMap<Id, [Scalars<'b>; 2]>,
     /// The storage of each constant that a variable holds for good.
     tables: FxHashMap<Id, Place<'b>>,
-    /// The float types whose operations are not fused unless they say so.
-    exact_types: FxHashSet<Type>,
+    /// The liberties that operations on a float type may take, where the module limits them.
+    fast_math: FxHashMap<Type, FPFastMathMode>,
     nesting: usize,
     spent: usize,
 }

@@ -1,4 +1,4 @@
-//! Execution modes. Those that ask for subnormals, signed zeros or rounding to nearest ask for what is always done.
+//! Execution modes. Those that ask for subnormals or for rounding to nearest ask for what is always done.
 
 use rspirv::dr::Operand;
 use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode as Mode, FPFastMathMode, Op};
@@ -8,11 +8,7 @@ use super::item::Class;
 use super::{Translator, require};
 use crate::frontend::MAX_INVOCATIONS;
 use crate::shader::{Domain, Spacing};
-use crate::{Error, Result, Stage};
-
-pub(super) fn allows_contraction(flags: u32) -> bool {
-    FPFastMathMode::from_bits_retain(flags).intersects(FPFastMathMode::ALLOW_CONTRACT | FPFastMathMode::FAST)
-}
+use crate::{Error, Result, Stage, Type};
 
 impl Translator<'_, '_> {
     pub(super) fn read_modes(&mut self, function: Id) -> Result<()> {
@@ -36,7 +32,12 @@ impl Translator<'_, '_> {
             }
             (_, Mode::FPFastMathDefault) => {
                 let (ty, flags) = (self.ty(inst.id(2)?)?.scalar()?, self.constant(inst.id(3)?)? as u32);
-                self.exact_types.extend((!allows_contraction(flags)).then_some(ty));
+                self.fast_math.insert(ty, FPFastMathMode::from_bits_retain(flags));
+            }
+            (_, Mode::SignedZeroInfNanPreserve) => {
+                let bits = inst.literal(2)?;
+                let types = [Type::F16, Type::F32, Type::F64].into_iter().filter(|ty| ty.bits() == bits);
+                self.fast_math.extend(types.map(|ty| (ty, FPFastMathMode::ALLOW_CONTRACT)));
             }
             (_, Mode::EarlyFragmentTests) => self.modes.early_fragment_tests = true,
             (_, Mode::OutputVertices) => self.modes.output_vertices = inst.literal(2)?,
@@ -74,6 +75,14 @@ impl Translator<'_, '_> {
             return Err(Error::TooLarge(format!("a workgroup has more than {MAX_INVOCATIONS} invocations")));
         }
         Ok(())
+    }
+
+    /// Whether a float instruction may take a liberty. It may take any, unless the module says otherwise.
+    pub(super) fn allows(&self, inst: &Instruction, liberty: FPFastMathMode) -> bool {
+        let own = self.module.decorations.of(inst.result).get(Decoration::FPFastMathMode);
+        let default = || self.fast_math.get(&self.result_scalar(inst, Class::Float).ok()?).copied();
+        let flags = own.map(FPFastMathMode::from_bits_retain).or_else(default);
+        flags.is_none_or(|flags| flags.intersects(liberty | FPFastMathMode::FAST))
     }
 
     pub(super) fn invocations(&self) -> u32 {

@@ -40,10 +40,12 @@ pub fn dispatch(shader: &Shader, cpu: Cpu, script: &Script) -> Result<Buffers> {
     }
     let kernel = Compiler::new(cpu, DebugFlags::empty()).compile("test", b.finish())?;
 
-    let contents = script.buffers.iter().chain([(&(BINDINGS as u32), &script.push_constants)]);
     let margin = [CANARY; MARGIN];
-    let mut padded: Buffers =
-        contents.map(|(&binding, bytes)| (binding, [&margin, &bytes[..], &margin].concat())).collect();
+    let pad = |bytes: &[u8]| [&margin, bytes, &margin].concat();
+    let mut padded: Buffers = script.buffers.iter().map(|(&binding, bytes)| (binding, pad(bytes))).collect();
+    let addresses = script.addresses.iter().flat_map(|binding| padded[binding][MARGIN..].as_ptr().addr().to_le_bytes());
+    let push_constants: Vec<u8> = script.push_constants.iter().copied().chain(addresses).collect();
+    padded.insert(BINDINGS as u32, pad(&push_constants));
     let mut argument = Argument::default();
     for (&binding, bytes) in &mut padded {
         argument.ranges[binding as usize] =
@@ -52,7 +54,8 @@ pub fn dispatch(shader: &Shader, cpu: Cpu, script: &Script) -> Result<Buffers> {
     let [columns, rows, layers] = script.groups;
     for index in 0..columns * rows * layers {
         argument.workgroup = [index % columns, index / columns % rows, index / columns / rows, 0];
-        // SAFETY: the kernel reads the argument, and checks every other access against the ranges in it.
+        // SAFETY: the kernel reads the argument, and checks every other access against the ranges in it, except
+        // through addresses, with which the files stay within their buffers.
         unsafe { kernel.run(&raw const argument) };
     }
     for (binding, bytes) in &mut padded {

@@ -6,6 +6,7 @@
 //! | `width N` | The subgroup size; 16 unless told |
 //! | `spec ID VALUE` | A specialisation constant |
 //! | `push VALUES` | Appends to the push constants |
+//! | `address BINDING` | Appends a buffer's address to the push constants, after any values |
 //! | `buffer BINDING VALUES` | Appends to a buffer. One that is only expected starts as zeros |
 //! | `expect BINDING VALUES` | Appends to what the buffer must hold afterwards |
 //! | `uses TEXT`, `lacks TEXT` | Whether this is in the debug form of the shader's intrinsics and modes |
@@ -47,6 +48,7 @@ pub struct Script {
     pub width: u32,
     pub specialization: Vec<(u32, u64)>,
     pub push_constants: Vec<u8>,
+    pub addresses: Vec<u32>,
     pub buffers: Buffers,
     pub error: Option<String>,
     expected: BTreeMap<u32, Vec<Number>>,
@@ -62,6 +64,7 @@ impl Script {
             width: 16,
             specialization: Vec::new(),
             push_constants: Vec::new(),
+            addresses: Vec::new(),
             buffers: Buffers::new(),
             error: None,
             expected: BTreeMap::new(),
@@ -73,6 +76,7 @@ impl Script {
                 ["width", width] => script.width = width.parse()?,
                 ["spec", id, value @ ..] => script.specialization.push((id.parse()?, numbers(value)?[0].bits)),
                 ["push", values @ ..] => script.push_constants.extend(bytes(&numbers(values)?)),
+                ["address", binding] => script.addresses.push(binding.parse()?),
                 ["buffer", binding, values @ ..] => {
                     script.buffers.entry(binding.parse()?).or_default().extend(bytes(&numbers(values)?))
                 }

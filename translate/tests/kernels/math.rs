@@ -112,6 +112,10 @@ fn exact_and_special_values() {
         [1.0, 1024.0, 0.125, INFINITY, INFINITY, 0.0]
     );
     assert_eq!(evaluate(math::log2, &[1.0, 8.0, 0.25, 0.0, INFINITY]), [0.0, 3.0, -2.0, -INFINITY, INFINITY]);
+    for formula in [math::log, math::asin, math::acos, math::atanh] {
+        assert!(evaluate(formula, &[-2.0, -INFINITY, f32::NAN]).iter().all(|result| result.is_nan()));
+    }
+    assert_eq!(evaluate(|x| math::atan2(x, x), &[0.0, INFINITY]), [0.0, std::f32::consts::FRAC_PI_4]);
     assert_eq!(evaluate(|x| math::pow(x, x.like(0.3)), &[0.0, 1.0]), [0.0, 1.0]);
     assert_eq!([math::sin, math::cos].map(|formula| evaluate(formula, &[0.0])[0]), [0.0, 1.0]);
     assert_eq!(evaluate(math::quantize_to_half, &[1.0003, 65520.0, 3e-5, -2049.0]), [1.0, INFINITY, 0.0, -2048.0]);

@@ -49,7 +49,7 @@ demo: all
 test: deps
 	cargo build --workspace
 	cargo test --workspace
-	SCORIA_TIER=jit cargo test --workspace --test vulkan
+	SCORIA_TIER=jit SCORIA_DEBUG=hot cargo test --workspace --test vulkan
 
 bench: all $(LAVAPIPE) $(SWIFTSHADER)
 	scripts/install-packages bench

@@ -4,7 +4,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use fearless_simd::Level;
-use scoria_translate::{Builder, Compiler, DiskCache, Kernel, Key};
+use scoria_translate::{Builder, Compiler, DebugFlags, DiskCache, Kernel, Key};
 
 use crate::pool::Pool;
 use crate::variants::Variants;
@@ -20,6 +20,7 @@ pub struct Device {
     /// The vector instructions for hot code that is written in Rust.
     pub(crate) level: Level,
     pub(crate) compiler: Compiler,
+    pub(crate) debug: DebugFlags,
     pub pool: Pool,
     pub resources: ResourceTable,
     pub(crate) routines: Variants,
@@ -34,6 +35,7 @@ impl Device {
             .with_disk_cache(settings.cache_directory.clone().map(DiskCache::new));
         Ok(Arc::new(Self {
             level: settings.cpu.level(),
+            debug: settings.debug,
             pool: Pool::new(settings.threads),
             resources: ResourceTable::new()?,
             routines: Variants::new(compiler.clone(), SUBGROUP_SIZE, &()),

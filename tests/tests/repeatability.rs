@@ -20,14 +20,18 @@ fn assert_repeatable(work: impl Fn(&Gpu) -> Vec<u32>) {
         eprintln!("{:016x}", driver::fingerprint(words));
     };
     let settings = [
-        ("1", "x86-64-v4", "jit"),
-        ("2", "x86-64-v4", "interpret"),
-        ("7", "x86-64-v4", "auto"),
-        ("2", "x86-64-v3", "jit"),
-        ("3", "x86-64", "auto"),
+        ("1", "x86-64-v4", "jit", ""),
+        ("2", "x86-64-v4", "jit", "hot"),
+        ("2", "x86-64-v4", "interpret", ""),
+        ("7", "x86-64-v4", "auto", ""),
+        ("2", "x86-64-v3", "jit", "hot"),
+        ("3", "x86-64", "auto", ""),
     ];
-    let hashes = settings.map(|(threads, cpu, tier)| {
-        isolated(&[("SCORIA_THREADS", threads), ("SCORIA_CPU", cpu), ("SCORIA_TIER", tier)], report)
+    let hashes = settings.map(|(threads, cpu, tier, debug)| {
+        isolated(
+            &[("SCORIA_THREADS", threads), ("SCORIA_CPU", cpu), ("SCORIA_TIER", tier), ("SCORIA_DEBUG", debug)],
+            report,
+        )
     });
     assert!(hashes.iter().all(|hash| *hash == hashes[0]), "{settings:?} gave {hashes:?}");
 }

@@ -31,7 +31,7 @@ const MAX_SCRATCH_SIZE: u32 = 256 << 20;
 const CORES_PER_THREAD: usize = 4;
 
 bitflags::bitflags! {
-    /// What the compiler reports of each kernel.
+    /// Switches for whoever works on the compiler or on a shader.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct DebugFlags: u32 {
         /// Print the scalar IR, with each value's shape.
@@ -44,6 +44,8 @@ bitflags::bitflags! {
         const ASM = 1 << 3;
         /// Name the code in the map file that `perf` reads.
         const PERF = 1 << 4;
+        /// Whoever makes kernels should treat each as hot from its first run, so that tests reach that path.
+        const HOT = 1 << 5;
     }
 }
 
@@ -213,7 +215,7 @@ impl Compiler {
 
 impl Backend {
     fn get<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
-        if !self.debug.difference(DebugFlags::PERF).is_empty() {
+        if !self.debug.difference(DebugFlags::PERF | DebugFlags::HOT).is_empty() {
             return None;
         }
         let bytes = self.memory.as_ref().and_then(|memory| memory.get(key)).or_else(|| {

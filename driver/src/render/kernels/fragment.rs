@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use ash::vk;
-use scoria_translate::{Access, Buffer, Builder, Kernel, Slot, Type};
+use scoria_translate::{Access, Buffer, Builder, DebugFlags, Kernel, Slot, Type};
 use smallvec::SmallVec;
 
 use super::depth_stencil::{self, Tests};
@@ -177,7 +177,8 @@ impl FragmentProgram {
     pub fn get(device: &Device, shader: Option<&Shader>, key: FragmentKey) -> Result<Arc<Self>> {
         variants(device, shader).get(key, |key| {
             let for_quads = make(device, shader, key, Layout::Quads)?;
-            Ok(Self { key: key.clone(), for_quads, for_blocks: OnceLock::new(), blocks_shaded: 0.into() })
+            let head_start = if device.debug.contains(DebugFlags::HOT) { HOT_BLOCKS - 1 } else { 0 };
+            Ok(Self { key: key.clone(), for_quads, for_blocks: OnceLock::new(), blocks_shaded: head_start.into() })
         })
     }
 

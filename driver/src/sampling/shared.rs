@@ -12,7 +12,6 @@ use smallvec::SmallVec;
 
 use super::request::OPERANDS;
 use super::{Bound, Request, needs_sampler};
-use crate::variants::Variants;
 use crate::{Device, MAX_SUBGROUP_SIZE, Result};
 
 type Row = [u32; MAX_SUBGROUP_SIZE as usize];
@@ -76,9 +75,7 @@ struct Variant {
 
 impl Variant {
     fn compile(self, device: &Device) -> Result<Arc<Kernel>> {
-        device.routines.get(self, |key| {
-            Variants::new(device.compiler.clone(), self.width, &()).compile(key, "shared_sampler", |b| self.build(b))
-        })
+        device.routines.get(self, |key| device.routines.compile(key, "shared_sampler", self.width, |b| self.build(b)))
     }
 
     fn build(self, b: &Builder) {

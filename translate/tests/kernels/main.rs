@@ -2,7 +2,6 @@
 
 mod accesses;
 mod math;
-mod primitives;
 
 use scoria_translate::ir::OVERREAD;
 use scoria_translate::{Access, Buffer, Builder, Compiler, Cpu, DebugFlags};

@@ -178,12 +178,14 @@ impl Commands<'_> {
 
     pub fn begin_pass(self, pass: &Pass, contents: vk::SubpassContents) -> Self {
         let clears: Vec<_> = pass.attachments.iter().map(|attachment| attachment.clear).collect();
+        let views: Vec<_> = pass.attachments.iter().map(|attachment| attachment.view).collect();
+        let mut views = vk::RenderPassAttachmentBeginInfo::default().attachments(&views);
         let info = vk::RenderPassBeginInfo::default()
             .render_pass(pass.handle)
             .framebuffer(pass.framebuffer)
             .render_area(pass.area)
             .clear_values(&clears);
-        self.begin_render_pass(&info, contents)
+        self.begin_render_pass(&if pass.is_imageless { info.push_next(&mut views) } else { info }, contents)
     }
 
     /// Makes every earlier write visible to every later command, and to the host.

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::ffi::{CStr, c_char};
 
 use ash::prelude::VkResult;
-use ash::{ext, vk};
+use ash::{ext, khr, vk};
 
 use crate::driver;
 use crate::validation::{self, Messages};
@@ -25,6 +25,7 @@ pub(crate) use create;
 /// How to open a device. Every supported Vulkan 1.1 feature is enabled, but for robust buffer access.
 #[derive(Clone, Copy)]
 pub struct Options {
+    pub api_version: u32,
     pub validation: bool,
     pub robust_buffer_access: bool,
     pub instance_extensions: &'static [&'static CStr],
@@ -33,7 +34,13 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { validation: true, robust_buffer_access: false, instance_extensions: &[], device_extensions: &[] }
+        Self {
+            api_version: vk::API_VERSION_1_1,
+            validation: true,
+            robust_buffer_access: false,
+            instance_extensions: &[],
+            device_extensions: &[],
+        }
     }
 }
 
@@ -69,7 +76,7 @@ impl Gpu {
         // SAFETY: the instance is alive.
         let physical = unsafe { instance.enumerate_physical_devices() }.expect("the driver has a device")[0];
         let device = create_device(&instance, physical, &options);
-        // SAFETY: the device was made from `physical`, with one queue of family 0.
+        // SAFETY: the device was made from `physical`, with the queues of family 0.
         let (properties, queue) =
             unsafe { (instance.get_physical_device_properties(physical), device.get_device_queue(0, 0)) };
 
@@ -104,6 +111,10 @@ impl Gpu {
         }
         let cleanups = self.cleanups.borrow_mut().split_off(kept);
         cleanups.into_iter().rev().for_each(|cleanup| cleanup(self));
+    }
+
+    pub fn with_extensions(device_extensions: &'static [&'static CStr]) -> Self {
+        Self::open(Options { device_extensions, ..Options::default() })
     }
 
     pub fn name(&self) -> String {
@@ -186,7 +197,7 @@ fn pointers(names: &[&CStr]) -> Vec<*const c_char> {
 }
 
 fn create_instance(options: &Options) -> ash::Instance {
-    let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_1);
+    let application = vk::ApplicationInfo::default().api_version(options.api_version);
     let layers = pointers(options.validation.then_some(validation::LAYER).as_slice());
     let extensions = pointers(&[options.instance_extensions, &[ext::debug_utils::NAME]].concat());
     let info = vk::InstanceCreateInfo::default()
@@ -197,6 +208,20 @@ fn create_instance(options: &Options) -> ash::Instance {
     unsafe { driver::loader().create_instance(&info, None) }.expect("the driver, its layers and extensions load")
 }
 
+/// The features that are enabled with each extension.
+fn extension_features() -> Vec<(&'static CStr, Box<dyn vk::ExtendsPhysicalDeviceFeatures2>)> {
+    vec![
+        (ext::extended_dynamic_state::NAME, Box::<vk::PhysicalDeviceExtendedDynamicStateFeaturesEXT>::default()),
+        (ext::extended_dynamic_state2::NAME, Box::<vk::PhysicalDeviceExtendedDynamicState2FeaturesEXT>::default()),
+        (ext::index_type_uint8::NAME, Box::<vk::PhysicalDeviceIndexTypeUint8FeaturesKHR>::default()),
+        (ext::private_data::NAME, Box::<vk::PhysicalDevicePrivateDataFeatures>::default()),
+        (ext::subgroup_size_control::NAME, Box::<vk::PhysicalDeviceSubgroupSizeControlFeatures>::default()),
+        (ext::vertex_attribute_divisor::NAME, Box::<vk::PhysicalDeviceVertexAttributeDivisorFeaturesKHR>::default()),
+        (khr::imageless_framebuffer::NAME, Box::<vk::PhysicalDeviceImagelessFramebufferFeatures>::default()),
+        (khr::maintenance4::NAME, Box::<vk::PhysicalDeviceMaintenance4Features>::default()),
+    ]
+}
+
 fn create_device(instance: &ash::Instance, physical: vk::PhysicalDevice, options: &Options) -> ash::Device {
     let mut storage_16bit = vk::PhysicalDevice16BitStorageFeatures::default();
     let mut multiview = vk::PhysicalDeviceMultiviewFeatures::default();
@@ -205,15 +230,18 @@ fn create_device(instance: &ash::Instance, physical: vk::PhysicalDevice, options
         .push_next(&mut storage_16bit)
         .push_next(&mut multiview)
         .push_next(&mut draw_parameters);
-    let mut size_control = vk::PhysicalDeviceSubgroupSizeControlFeatures::default();
-    if options.device_extensions.contains(&ext::subgroup_size_control::NAME) {
-        features = features.push_next(&mut size_control);
+    let mut optional = extension_features();
+    for (_, extension) in optional.iter_mut().filter(|(name, _)| options.device_extensions.contains(name)) {
+        features = features.push_next(&mut **extension);
     }
     // SAFETY: `physical` belongs to `instance`, which is at version 1.1.
     unsafe { instance.get_physical_device_features2(physical, &mut features) };
     features.features.robust_buffer_access = options.robust_buffer_access.into();
 
-    let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
+    // SAFETY: as above.
+    let family = unsafe { instance.get_physical_device_queue_family_properties(physical) }[0];
+    let priorities = vec![1.0; family.queue_count as usize];
+    let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&priorities)];
     let extensions = pointers(options.device_extensions);
     let info = vk::DeviceCreateInfo::default()
         .queue_create_infos(&queues)

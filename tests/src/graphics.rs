@@ -30,6 +30,7 @@ pub struct GraphicsBuilder<'p> {
     stages: Vec<(vk::ShaderStageFlags, Source)>,
     bindings: Vec<Binding>,
     vertex_buffers: Vec<vk::VertexInputBindingDescription>,
+    divisors: Vec<vk::VertexInputBindingDivisorDescriptionKHR>,
     attributes: Vec<vk::VertexInputAttributeDescription>,
     assembly: vk::PipelineInputAssemblyStateCreateInfo<'static>,
     patch_size: u32,
@@ -59,6 +60,7 @@ impl Pass<'_> {
             stages: vec![(vk::ShaderStageFlags::VERTEX, vertex.into())],
             bindings: Vec::new(),
             vertex_buffers: Vec::new(),
+            divisors: Vec::new(),
             attributes: Vec::new(),
             assembly: vk::PipelineInputAssemblyStateCreateInfo::default()
                 .topology(vk::PrimitiveTopology::TRIANGLE_LIST),
@@ -99,6 +101,12 @@ impl GraphicsBuilder<'_> {
             let (location, offset) = (self.attributes.len() as u32, offset as u32);
             self.attributes.push(vk::VertexInputAttributeDescription { location, binding, format, offset });
         }
+        self
+    }
+
+    /// Makes so many instances share each element of a vertex buffer.
+    pub fn divisor(mut self, binding: u32, divisor: u32) -> Self {
+        self.divisors.push(vk::VertexInputBindingDivisorDescriptionKHR { binding, divisor });
         self
     }
 
@@ -175,9 +183,14 @@ impl GraphicsBuilder<'_> {
         let (pass, gpu) = (self.pass, self.pass.gpu);
         let set = gpu.descriptor_set(&self.bindings);
         let stages: Vec<_> = self.stages.iter().map(|(stage, source)| gpu.stage(*stage, source)).collect();
-        let vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
+        let mut divisors =
+            vk::PipelineVertexInputDivisorStateCreateInfoKHR::default().vertex_binding_divisors(&self.divisors);
+        let mut vertex_input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&self.vertex_buffers)
             .vertex_attribute_descriptions(&self.attributes);
+        if !self.divisors.is_empty() {
+            vertex_input = vertex_input.push_next(&mut divisors);
+        }
         let tessellation = vk::PipelineTessellationStateCreateInfo::default().patch_control_points(self.patch_size);
         let (viewports, scissors): (Vec<_>, Vec<_>) = self.viewports.iter().copied().unzip();
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);

@@ -9,7 +9,7 @@ use crate::{Gpu, Image};
 #[derive(Clone, Copy)]
 pub struct Attachment<'g> {
     image: Image<'g>,
-    view: vk::ImageView,
+    pub(crate) view: vk::ImageView,
     load: vk::AttachmentLoadOp,
     store: vk::AttachmentStoreOp,
     pub(crate) clear: vk::ClearValue,
@@ -80,6 +80,7 @@ pub struct Pass<'g> {
     pub(crate) attachments: Vec<Attachment<'g>>,
     pub(crate) subpasses: Vec<Subpass>,
     pub(crate) extent: vk::Extent2D,
+    pub(crate) is_imageless: bool,
     /// The render area, which starts as the whole framebuffer.
     pub area: vk::Rect2D,
 }
@@ -95,6 +96,26 @@ impl<'g> Pass<'g> {
             .partition(|&index| attachments[index as usize].image.aspects() == vk::ImageAspectFlags::COLOR);
         let subpass = Subpass { colors, depth: depths.first().copied(), ..Default::default() };
         PassBuilder { attachments: attachments.to_vec(), subpasses: vec![subpass], view_mask: 0 }
+    }
+
+    /// Changes to a framebuffer that is given its views when the pass begins.
+    pub fn imageless(self) -> Self {
+        let vk::Extent2D { width, height } = self.extent;
+        let images = Vec::from_iter(self.attachments.iter().map(|Attachment { image, .. }| {
+            let info = vk::FramebufferAttachmentImageInfo { width, height, layer_count: 1, ..Default::default() };
+            info.usage(image.info.usage).view_formats(std::slice::from_ref(&image.info.format))
+        }));
+        let mut attachments = vk::FramebufferAttachmentsCreateInfo::default().attachment_image_infos(&images);
+        let info = vk::FramebufferCreateInfo { width, height, layers: 1, ..Default::default() }
+            .flags(vk::FramebufferCreateFlags::IMAGELESS)
+            .render_pass(self.handle)
+            .attachment_count(images.len() as u32)
+            .push_next(&mut attachments);
+        Self {
+            framebuffer: create!(self.gpu, create_framebuffer, destroy_framebuffer, &info),
+            is_imageless: true,
+            ..self
+        }
     }
 
     pub(crate) fn samples(&self, subpass: usize) -> vk::SampleCountFlags {
@@ -126,7 +147,7 @@ impl<'g> PassBuilder<'g> {
             .layers(if self.view_mask == 0 { info.array_layers } else { 1 });
         let framebuffer = create!(gpu, create_framebuffer, destroy_framebuffer, &info);
         let Self { attachments, subpasses, .. } = self;
-        Pass { gpu, handle, framebuffer, attachments, subpasses, extent, area: extent.into() }
+        Pass { gpu, handle, framebuffer, attachments, subpasses, extent, is_imageless: false, area: extent.into() }
     }
 
     fn render_pass(&self, gpu: &Gpu) -> vk::RenderPass {

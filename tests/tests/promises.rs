@@ -188,3 +188,17 @@ fn bounds_are_checked_without_robust_buffer_access() {
     assert_same(&results, &Vec::from_iter(indices.iter().map(|&index| if index < 64 { 7 } else { 0 })));
     assert_same(&buffer.read(), &Vec::from_iter((0..128).map(|index| if (60..64).contains(&index) { 9 } else { 7 })));
 }
+
+#[test]
+fn a_queue_waits_for_another() {
+    let gpu = Gpu::default();
+    let (from, to, filled, fence) = (gpu.zeroed::<u32>(1), gpu.zeroed::<u32>(1), [gpu.semaphore()], gpu.fence());
+    let fill = [gpu.record(|commands| commands.fill_buffer(from.handle, 0, 4, 7)).handle];
+    let info = vk::SubmitInfo::default().command_buffers(&fill).signal_semaphores(&filled);
+    // SAFETY: the device has every queue of its family, and the handles live as long as it does.
+    unsafe { gpu.device.queue_submit(gpu.device.get_device_queue(0, 1), &[info], vk::Fence::null()) }.unwrap();
+    let region = vk::BufferCopy::default().size(4);
+    gpu.record(|commands| commands.copy_buffer(from.handle, to.handle, &[region])).start(&filled, &[], fence);
+    gpu.wait(fence);
+    assert_eq!(to.read(), [7]);
+}

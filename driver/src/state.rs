@@ -84,6 +84,8 @@ pub struct RasterState {
     pub cull_mode: vk::CullModeFlags,
     pub front_face: vk::FrontFace,
     pub line_width: f32,
+    /// Lines are runs of whole pixels, and not rectangles.
+    pub bresenham_lines: bool,
     pub depth_bias_enable: bool,
     pub depth_bias: DepthBias,
 }
@@ -130,6 +132,8 @@ pub struct BlendState {
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct AttachmentBlend {
+    /// The fragment output that the attachment takes.
+    pub location: u32,
     /// The equations for colour and for alpha, if blending is on.
     pub equations: Option<[BlendEquation; 2]>,
     pub write_mask: vk::ColorComponentFlags,

@@ -214,9 +214,15 @@ fn extension_features() -> Vec<(&'static CStr, Box<dyn vk::ExtendsPhysicalDevice
         (ext::extended_dynamic_state::NAME, Box::<vk::PhysicalDeviceExtendedDynamicStateFeaturesEXT>::default()),
         (ext::extended_dynamic_state2::NAME, Box::<vk::PhysicalDeviceExtendedDynamicState2FeaturesEXT>::default()),
         (ext::index_type_uint8::NAME, Box::<vk::PhysicalDeviceIndexTypeUint8FeaturesKHR>::default()),
+        (ext::line_rasterization::NAME, Box::<vk::PhysicalDeviceLineRasterizationFeaturesKHR>::default()),
         (ext::private_data::NAME, Box::<vk::PhysicalDevicePrivateDataFeatures>::default()),
         (ext::subgroup_size_control::NAME, Box::<vk::PhysicalDeviceSubgroupSizeControlFeatures>::default()),
         (ext::vertex_attribute_divisor::NAME, Box::<vk::PhysicalDeviceVertexAttributeDivisorFeaturesKHR>::default()),
+        (khr::dynamic_rendering::NAME, Box::<vk::PhysicalDeviceDynamicRenderingFeatures>::default()),
+        (
+            khr::dynamic_rendering_local_read::NAME,
+            Box::<vk::PhysicalDeviceDynamicRenderingLocalReadFeaturesKHR>::default(),
+        ),
         (khr::imageless_framebuffer::NAME, Box::<vk::PhysicalDeviceImagelessFramebufferFeatures>::default()),
         (khr::maintenance4::NAME, Box::<vk::PhysicalDeviceMaintenance4Features>::default()),
     ]

@@ -40,6 +40,7 @@ pub struct GraphicsBuilder<'p> {
     alpha_to_coverage: bool,
     depth_stencil: vk::PipelineDepthStencilStateCreateInfo<'static>,
     blends: Vec<vk::PipelineColorBlendAttachmentState>,
+    locations: Vec<u32>,
     dynamic: Vec<vk::DynamicState>,
 }
 
@@ -71,6 +72,7 @@ impl Pass<'_> {
             alpha_to_coverage: false,
             depth_stencil: Default::default(),
             blends: Vec::new(),
+            locations: Vec::new(),
             dynamic: Vec::new(),
         }
     }
@@ -174,6 +176,11 @@ impl GraphicsBuilder<'_> {
         self
     }
 
+    /// Builds for a dynamic rendering to the pass's images, each of which takes the output at its location here.
+    pub fn locations(self, locations: &[u32]) -> Self {
+        Self { locations: locations.to_vec(), ..self }
+    }
+
     pub fn dynamic(self, states: &[vk::DynamicState]) -> Self {
         Self { dynamic: states.to_vec(), ..self }
     }
@@ -202,7 +209,11 @@ impl GraphicsBuilder<'_> {
         self.blends.resize(pass.subpasses[self.subpass].colors.len(), NO_BLEND);
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&self.blends);
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&self.dynamic);
-        let info = vk::GraphicsPipelineCreateInfo::default()
+        let formats: Vec<_> = pass.attachments.iter().map(|attachment| attachment.image.info.format).collect();
+        let mut rendering = vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&formats);
+        let mut locations =
+            vk::RenderingAttachmentLocationInfoKHR::default().color_attachment_locations(&self.locations);
+        let mut info = vk::GraphicsPipelineCreateInfo::default()
             .stages(&stages)
             .vertex_input_state(&vertex_input)
             .input_assembly_state(&self.assembly)
@@ -216,6 +227,9 @@ impl GraphicsBuilder<'_> {
             .layout(set.pipeline_layout)
             .render_pass(pass.handle)
             .subpass(self.subpass as u32);
+        if !self.locations.is_empty() {
+            info = info.render_pass(vk::RenderPass::null()).push_next(&mut rendering).push_next(&mut locations);
+        }
         // SAFETY: `info` borrows what it points to, and its handles live as long as the `Gpu`.
         let created = unsafe { gpu.device.create_graphics_pipelines(gpu.pipeline_cache, &[info], None) };
         let handle = gpu.own_pipeline(created).expect("the graphics pipeline is created");

@@ -8,7 +8,7 @@ use crate::{Gpu, Image};
 /// An image and what a pass does with it at its start and end.
 #[derive(Clone, Copy)]
 pub struct Attachment<'g> {
-    image: Image<'g>,
+    pub(crate) image: Image<'g>,
     pub(crate) view: vk::ImageView,
     load: vk::AttachmentLoadOp,
     store: vk::AttachmentStoreOp,

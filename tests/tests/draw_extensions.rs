@@ -2,11 +2,11 @@
 
 use ash::vk::{self, DynamicState as State};
 use ash::{ext, khr};
-use glam::Vec4;
-use scoria_tests::{Gpu, Pass};
+use glam::{Vec4, vec2};
+use scoria_tests::{Gpu, Options, Pass};
 
-use crate::support::scene::{CLEAR, EXTENT, RED, Shaders, Vertex, on_canvas, rectangle};
-use crate::support::{RGBA32F, assert_same, grid, inside};
+use crate::support::scene::{CLEAR, EXTENT, FULL_SCREEN, RED, Shaders, Vertex, on_canvas, rectangle, vertex};
+use crate::support::{GENERAL, RGBA32F, assert_same, grid, inside};
 
 const BARS: [[u32; 4]; 3] = [[0, 0, 4, 8], [4, 0, 8, 8], [8, 0, 12, 8]];
 
@@ -125,4 +125,54 @@ fn an_imageless_framebuffer_draws_to_the_views_that_begin_the_pass() {
     let pass = Pass::new(&[target.cleared(CLEAR.to_array())]).imageless();
     Shaders::default().draw(&gpu, &pass, &bar_vertices(), |pipeline| pipeline);
     assert_same(&target.read(), &picture_of(&BARS));
+}
+
+#[test]
+fn a_bresenham_line_covers_whole_pixels_and_one_in_each_column() {
+    let gpu = Gpu::with_extensions(&[ext::line_rasterization::NAME]);
+    let ends = [vec2(1.0, 1.0), vec2(13.0, 7.0)].map(|end| vertex(end, 0.5, RED));
+    let (samples, resolved) = (gpu.image(RGBA32F, EXTENT).multisampled().build(), gpu.image(RGBA32F, EXTENT).build());
+    let mode = vk::PipelineRasterizationLineStateCreateInfoKHR::default()
+        .line_rasterization_mode(vk::LineRasterizationModeKHR::BRESENHAM);
+    Shaders::default().draw(&gpu, &Pass::new(&[samples.cleared(CLEAR.to_array())]), &ends, |pipeline| {
+        pipeline
+            .topology(vk::PrimitiveTopology::LINE_LIST)
+            .rasterization(|state| state.push_next(Box::leak(Box::new(mode))))
+    });
+    gpu.run(|commands| commands.resolve(&samples, &resolved));
+    let row = |x: u32| x.div_ceil(2);
+    assert_same(&resolved.read(), &grid(EXTENT, |x, y| if (1..13).contains(&x) && y == row(x) { RED } else { CLEAR }));
+}
+
+#[test]
+fn outputs_go_to_the_attachments_that_their_locations_name() {
+    let device_extensions = &[khr::dynamic_rendering::NAME, khr::dynamic_rendering_local_read::NAME];
+    // Older validation layers do not know the extension.
+    let gpu = Gpu::open(Options {
+        validation: false,
+        api_version: vk::API_VERSION_1_2,
+        device_extensions,
+        ..Options::default()
+    });
+    let rendering = khr::dynamic_rendering::Device::new(&gpu.instance, &gpu.device);
+    let local_read = khr::dynamic_rendering_local_read::Device::new(&gpu.instance, &gpu.device);
+    let (targets, locations) = ([(); 2].map(|()| gpu.image(RGBA32F, EXTENT).build()), [1, 0]);
+    let pass = Pass::new(&targets.map(|target| target.loaded()));
+    let shader = "layout(location = 0) out vec4 results[2]; void main() { results = vec4[](vec4(3.0), vec4(4.0)); }";
+    let pipeline = pass.pipeline(FULL_SCREEN, shader).locations(&locations).build();
+    let colors =
+        targets.map(|target| vk::RenderingAttachmentInfo::default().image_view(target.view()).image_layout(GENERAL));
+    let info = vk::RenderingInfo::default().render_area(pass.area).layer_count(1).color_attachments(&colors);
+    let mapping = vk::RenderingAttachmentLocationInfoKHR::default().color_attachment_locations(&locations);
+    // SAFETY: the command buffer is recording, and the views are alive.
+    gpu.run(|commands| unsafe {
+        rendering.cmd_begin_rendering(commands.handle, &info);
+        (local_read.fp().cmd_set_rendering_attachment_locations_khr)(commands.handle, &mapping);
+        commands.bind(&pipeline).draw(3, 1, 0, 0);
+        rendering.cmd_end_rendering(commands.handle);
+        commands
+    });
+    for (target, value) in targets.iter().zip([4.0, 3.0]) {
+        assert_same(&target.read(), &grid(EXTENT, |_, _| Vec4::splat(value)));
+    }
 }

@@ -67,6 +67,8 @@ impl DynamicState {
             vk::DynamicState::LOGIC_OP_EXT => {
                 Self(|to, from, _| to.blend.logic_op = to.blend.logic_op.and(from.blend.logic_op))
             }
+            // No line is stippled.
+            vk::DynamicState::LINE_STIPPLE_KHR => Self(|_, _, _| ()),
             other => return Err(Error::Unsupported(format!("the dynamic state {other:?}"))),
         })
     }

@@ -45,7 +45,7 @@ impl Draw {
     /// Makes an image the target of the fragment shader's output at a location.
     pub fn set_color(&mut self, location: usize, view: Arc<ImageView>) {
         let count = self.targets.colors.len().max(location + 1);
-        let overwrite = AttachmentBlend { equations: None, write_mask: vk::ColorComponentFlags::RGBA };
+        let overwrite = AttachmentBlend { location: 0, equations: None, write_mask: vk::ColorComponentFlags::RGBA };
         self.graphics.blend.attachments.resize(count, overwrite);
         self.targets.colors.resize(count, None);
         self.targets.colors[location] = Some(kept(view));

@@ -15,6 +15,12 @@ pub const fn positions(samples: usize) -> &'static [[u8; 2]] {
     }
 }
 
+/// The positions for a primitive that covers a pixel wholly or not at all.
+#[inline(always)]
+pub fn centered(samples: usize) -> &'static [[u8; 2]] {
+    &[[8, 8]; MAX_SAMPLES][..samples]
+}
+
 /// How near any sample comes to the pixel's edge, in pixels.
 pub fn margin(samples: usize) -> f32 {
     f32::from(positions(samples).as_flattened().iter().copied().min().unwrap_or(0)) / SIXTEENTHS

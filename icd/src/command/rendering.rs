@@ -76,3 +76,9 @@ pub fn clear_attachments(buffer: &mut CommandBuffer, attachments: &[In<vk::Clear
         }
     }
 }
+
+/// Draws take the locations from their pipeline, which must have the same.
+pub fn set_attachment_locations(_: &mut CommandBuffer, _: &In<vk::RenderingAttachmentLocationInfoKHR>) {}
+
+/// An input attachment is read through its descriptor, so its index is not needed.
+pub fn set_input_indices(_: &mut CommandBuffer, _: &In<vk::RenderingInputAttachmentIndexInfoKHR>) {}

@@ -86,3 +86,6 @@ pub fn set_stencil_ops(
     stencil_faces(buffer, faces)
         .for_each(|face| *face = vk::StencilOpState { fail_op, pass_op, depth_fail_op, compare_op, ..*face });
 }
+
+/// No pipeline can turn stippling on.
+pub fn set_line_stipple(_: &mut CommandBuffer, _factor: u32, _pattern: u16) {}

@@ -41,7 +41,7 @@ impl Group {
         let name = &signature["PFN_".len()..];
         match self.origin {
             // ash knows the commands of Vulkan 1.4 only by their extensions' names.
-            Origin::Promoted(_, extension) => without_author(name, extension).unwrap_or(name),
+            Origin::Promoted(..) => name.trim_end_matches(|letter: char| letter.is_ascii_uppercase()),
             _ => name,
         }
     }

@@ -255,6 +255,10 @@ groups! {
     Device, Promoted(4, khr::maintenance5::NAME) => {
         PFN_vkGetRenderingAreaGranularityKHR: render_pass::get_granularity::<&In<vk::RenderingAreaInfoKHR>>,
     }
+    Device, Promoted(4, khr::dynamic_rendering_local_read::NAME) => {
+        PFN_vkCmdSetRenderingAttachmentLocationsKHR: command::set_attachment_locations,
+        PFN_vkCmdSetRenderingInputAttachmentIndicesKHR: command::set_input_indices,
+    }
 
     // Command buffers.
     Device, Core(0) => {
@@ -334,6 +338,12 @@ groups! {
     Device, Promoted(4, khr::push_descriptor::NAME) => {
         PFN_vkCmdPushDescriptorSetKHR: command::push_descriptors,
         PFN_vkCmdPushDescriptorSetWithTemplateKHR: command::push_with_template,
+    }
+    Device, Promoted(4, ext::line_rasterization::NAME) => {
+        PFN_vkCmdSetLineStippleKHR: command::set_line_stipple,
+    }
+    Device, Promoted(4, khr::line_rasterization::NAME) => {
+        PFN_vkCmdSetLineStippleKHR: command::set_line_stipple,
     }
 
     // Barriers, events and queries.

@@ -228,7 +228,7 @@ macro_rules! plain {
 }
 
 plain! {
-    u32, i32, u64, usize, f32, *mut c_void, vk::BufferCopy, vk::BufferImageCopy, vk::ClearRect,
+    u16, u32, i32, u64, usize, f32, *mut c_void, vk::BufferCopy, vk::BufferImageCopy, vk::ClearRect,
     vk::CommandBufferResetFlags, vk::CommandPoolResetFlags, vk::CommandPoolTrimFlags, vk::DependencyFlags,
     vk::DescriptorPoolResetFlags, vk::Filter, vk::Format, vk::ImageBlit, vk::ImageCopy, vk::ImageCreateFlags,
     vk::ImageLayout, vk::ImageResolve, vk::ImageSubresourceRange, vk::ImageTiling, vk::ImageType, vk::ImageUsageFlags,

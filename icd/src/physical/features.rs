@@ -122,6 +122,9 @@ features! {
     PhysicalDeviceDynamicRenderingFeatures {
         dynamic_rendering: true,
     }
+    PhysicalDeviceDynamicRenderingLocalReadFeaturesKHR {
+        dynamic_rendering_local_read: true,
+    }
     PhysicalDeviceExtendedDynamicState2FeaturesEXT {
         extended_dynamic_state2: true,
         extended_dynamic_state2_logic_op: true,
@@ -142,6 +145,14 @@ features! {
     PhysicalDeviceIndexTypeUint8FeaturesKHR {
         index_type_uint8: true,
     }
+    PhysicalDeviceLineRasterizationFeaturesKHR {
+        rectangular_lines: true,
+        bresenham_lines: true,
+        smooth_lines: false,
+        stippled_rectangular_lines: false,
+        stippled_bresenham_lines: false,
+        stippled_smooth_lines: false,
+    }
     PhysicalDeviceMaintenance4Features {
         maintenance4: true,
     }
@@ -158,6 +169,9 @@ features! {
     }
     PhysicalDevicePipelineCreationCacheControlFeatures {
         pipeline_creation_cache_control: true,
+    }
+    PhysicalDevicePipelineRobustnessFeaturesEXT {
+        pipeline_robustness: true,
     }
     PhysicalDevicePrivateDataFeatures {
         private_data: true,
@@ -213,6 +227,9 @@ features! {
     }
     PhysicalDeviceSynchronization2Features {
         synchronization2: true,
+    }
+    PhysicalDeviceTextureCompressionASTCHDRFeatures {
+        texture_compression_astc_hdr: false,
     }
     PhysicalDeviceTimelineSemaphoreFeatures {
         timeline_semaphore: true,

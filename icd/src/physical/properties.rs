@@ -1,7 +1,7 @@
 //! The device's identity, and the properties that versions and extensions add.
 
 use ash::vk;
-use scoria_driver::{MAX_SET_DESCRIPTORS, MAX_SUBGROUP_SIZE, MIN_SUBGROUP_SIZE, SUBGROUP_SIZE};
+use scoria_driver::{MAX_SET_DESCRIPTORS, MAX_SUBGROUP_SIZE, MIN_SUBGROUP_SIZE, SUBGROUP_SIZE, SUBPIXEL_BITS};
 
 use super::limits::limits;
 use super::{PhysicalDevice, heap_size};
@@ -90,6 +90,21 @@ pub(super) fn report_extensions(out: &mut In<vk::PhysicalDeviceProperties2>) {
 
 /// The properties of the extensions that add commands and pipeline state.
 fn report_commands(out: &mut In<vk::PhysicalDeviceProperties2>) {
+    let (buffers, images) = (
+        vk::PipelineRobustnessBufferBehaviorEXT::ROBUST_BUFFER_ACCESS,
+        vk::PipelineRobustnessImageBehaviorEXT::ROBUST_IMAGE_ACCESS,
+    );
+    // Every access is checked, whatever a pipeline asks for.
+    out.set_next(
+        vk::PhysicalDevicePipelineRobustnessPropertiesEXT::default()
+            .default_robustness_storage_buffers(buffers)
+            .default_robustness_uniform_buffers(buffers)
+            .default_robustness_vertex_inputs(buffers)
+            .default_robustness_images(images),
+    );
+    out.set_next(
+        vk::PhysicalDeviceLineRasterizationPropertiesKHR::default().line_sub_pixel_precision_bits(SUBPIXEL_BITS),
+    );
     out.set_next(vk::PhysicalDeviceMaintenance4Properties::default().max_buffer_size(heap_size()));
     out.set_next(
         vk::PhysicalDeviceMaintenance5PropertiesKHR::default()

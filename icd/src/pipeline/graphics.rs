@@ -111,6 +111,9 @@ fn raster(info: &In<vk::PipelineRasterizationStateCreateInfo>) -> RasterState {
         cull_mode: info.cull_mode,
         front_face: info.front_face,
         line_width: info.line_width,
+        bresenham_lines: info
+            .next::<vk::PipelineRasterizationLineStateCreateInfoKHR>()
+            .is_some_and(|lines| lines.line_rasterization_mode == vk::LineRasterizationModeKHR::BRESENHAM),
         depth_bias_enable: on(info.depth_bias_enable),
         depth_bias: DepthBias {
             constant: info.depth_bias_constant_factor,
@@ -152,6 +155,11 @@ fn read_fragment_state(
         state.stencil =
             StencilState { test: outputs.stencil && on(info.stencil_test_enable), front: info.front, back: info.back };
     }
+    let locations =
+        info.next::<vk::RenderingAttachmentLocationInfoKHR>().filter(|_| info.render_pass == vk::RenderPass::null());
+    let locations =
+        locations.map_or(&[][..], |list| member!(list.p_color_attachment_locations[color_attachment_count]));
+    let location = |index: u32| locations.get(index as usize).map_or(index, |location| **location);
     if outputs.color
         && let Some(info) = member!(*info.p_color_blend_state)
     {
@@ -159,7 +167,8 @@ fn read_fragment_state(
             logic_op: on(info.logic_op_enable).then_some(info.logic_op),
             attachments: In::values(member!(info.p_attachments[attachment_count]))
                 .iter()
-                .map(attachment_blend)
+                .zip(0..)
+                .map(|(blend, index)| attachment_blend(blend, location(index)))
                 .collect(),
             constants: info.blend_constants,
         };
@@ -177,9 +186,13 @@ fn multisample(info: &In<vk::PipelineMultisampleStateCreateInfo>) -> Multisample
     }
 }
 
-fn attachment_blend(info: &vk::PipelineColorBlendAttachmentState) -> AttachmentBlend {
+fn attachment_blend(info: &vk::PipelineColorBlendAttachmentState, location: u32) -> AttachmentBlend {
     let equation = |source, destination, op| BlendEquation { source, destination, op };
     let color = equation(info.src_color_blend_factor, info.dst_color_blend_factor, info.color_blend_op);
     let alpha = equation(info.src_alpha_blend_factor, info.dst_alpha_blend_factor, info.alpha_blend_op);
-    AttachmentBlend { equations: on(info.blend_enable).then_some([color, alpha]), write_mask: info.color_write_mask }
+    AttachmentBlend {
+        location,
+        equations: on(info.blend_enable).then_some([color, alpha]),
+        write_mask: info.color_write_mask,
+    }
 }

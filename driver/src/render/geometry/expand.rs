@@ -23,11 +23,22 @@ impl Stage<'_> {
         let [from, to] = ends.map(|slot| self.vertices.positions(self.base)[slot as usize]);
         let (dx, dy) = (to[0] - from[0], to[1] - from[1]);
         if dx != 0.0 || dy != 0.0 {
-            let scale = self.state.line_width / 2.0 / (dx * dx + dy * dy).sqrt();
-            let corners = [(ends[0], scale), (ends[0], -scale), (ends[1], scale), (ends[1], -scale)];
-            let slots = corners.map(|(end, scale)| self.displaced(provoking, end, [-dy * scale, dx * scale], [0.0; 2]));
+            let [x, y] = self.half_width(dx, dy);
+            let corners = [(ends[0], 1.0), (ends[0], -1.0), (ends[1], 1.0), (ends[1], -1.0)];
+            let slots = corners.map(|(end, side)| self.displaced(provoking, end, [x * side, y * side], [0.0; 2]));
             self.rectangle(slots, tag);
         }
+    }
+
+    /// From the middle of a line with this direction to one of its sides, in pixels.
+    fn half_width(&self, dx: f32, dy: f32) -> [f32; 2] {
+        if self.state.is_bresenham {
+            // A parallelogram that is a whole number of pixels thick covers that many in each column, or in each row.
+            let half = self.state.line_width.round() / 2.0;
+            return if dx.abs() >= dy.abs() { [0.0, half.copysign(dx)] } else { [half.copysign(-dy), 0.0] };
+        }
+        let scale = self.state.line_width / 2.0 / (dx * dx + dy * dy).sqrt();
+        [-dy * scale, dx * scale]
     }
 
     fn rectangle(&mut self, [a, b, c, d]: [u32; 4], tag: Tag) {

@@ -30,6 +30,8 @@ pub struct GeometryState {
     /// Whether a triangle is front-facing when its area is positive, with y pointing down.
     pub is_positive_front: bool,
     pub line_width: f32,
+    /// The primitives are drawn as Bresenham lines.
+    pub is_bresenham: bool,
 }
 
 impl GeometryState {
@@ -71,6 +73,8 @@ impl GeometryState {
             culls_back: raster.cull_mode.contains(vk::CullModeFlags::BACK),
             is_positive_front: raster.front_face == vk::FrontFace::CLOCKWISE,
             line_width: raster.line_width.clamp(LINE_WIDTH_RANGE[0], LINE_WIDTH_RANGE[1]),
+            is_bresenham: raster.bresenham_lines
+                && (corners == 2 || (corners == 3 && raster.polygon_mode == vk::PolygonMode::LINE)),
         }
     }
 

@@ -43,7 +43,7 @@ pub struct FragmentKey {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ColorOutput {
-    pub location: u32,
+    pub attachment: u32,
     pub planes: Planes,
     pub blend: AttachmentBlend,
 }
@@ -89,10 +89,10 @@ impl FragmentKey {
         let has = |property: fn(&Shader) -> bool| shader.is_some_and(property);
         let writes = |slot: Slot| shader.is_some_and(|shader| shader.traits.writes(slot));
         let color = |(index, blend): (usize, &AttachmentBlend)| {
-            let (planes, location) = (target.planes(AttachmentSlot::Color(index))?, index as u32);
+            let (planes, location) = (target.planes(AttachmentSlot::Color(index))?, blend.location);
             let is_written = (0..4).any(|component| writes(Slot::Location { location, component }));
             (is_written && planes.format.component_bits(blend.write_mask) != [0; 4]).then_some(ColorOutput {
-                location,
+                attachment: index as u32,
                 planes,
                 blend: *blend,
             })

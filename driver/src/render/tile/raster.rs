@@ -197,8 +197,9 @@ impl<'a, S: Simd, const MULTI: bool> Rasterizer<'a, S, MULTI> {
 
     #[inline(always)]
     fn test_blocks(&mut self, draw: &Prepared, candidates: &[i32]) {
-        let (simd, [across, down], positions) =
-            (self.simd, pattern(self.simd), samples::positions(self.shading.samples()));
+        let (simd, [across, down], count) = (self.simd, pattern(self.simd), self.shading.samples());
+        let is_centered = count > 1 && draw.viewports[0].geometry.is_bresenham;
+        let positions = if is_centered { samples::centered(count) } else { samples::positions(count) };
         for (at_sample, &position) in self.at_samples.iter_mut().zip(positions) {
             *at_sample = self.setup.at_sample(simd, position);
         }

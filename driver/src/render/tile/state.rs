@@ -62,7 +62,7 @@ impl TileState {
         let bit =
             |slot: AttachmentSlot, is_set: bool| target.find(slot).filter(|_| is_set).map_or(0, |index| 1 << index);
         let colors: u32 =
-            key.colors.iter().map(|color| bit(AttachmentSlot::Color(color.location as usize), true)).sum();
+            key.colors.iter().map(|color| bit(AttachmentSlot::Color(color.attachment as usize), true)).sum();
         let depth_write = tests.depth.filter(|test| test.writes).map(|test| test.compare);
 
         let biased = target.planes(AttachmentSlot::Depth).filter(|_| state.raster.depth_bias_enable && is_polygon);

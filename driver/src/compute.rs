@@ -19,19 +19,21 @@ struct Call {
     bindings: u64,
     base: [u32; 3],
     count: [u32; 3],
+    /// These two count in packs of workgroups.
     first: [u32; 3],
     length: u32,
 }
 
 /// Runs `count` workgroups, numbered from `base`, to completion.
 pub fn dispatch(device: &Device, shader: &Shader, bindings: &Bindings, base: [u32; 3], count: [u32; 3]) -> Result<()> {
-    let [width, height, depth] = count.map(u64::from);
+    let packed = packed_workgroups(shader);
+    let [width, height, depth] = [count[0].div_ceil(packed), count[1], count[2]].map(u64::from);
     let total = (width * height).saturating_mul(depth);
     if total == 0 {
         return Ok(());
     }
     let kernel = kernel(device, shader, bindings)?;
-    let invocations: u64 = shader.code.modes.workgroup_size.map(u64::from).iter().product();
+    let invocations = u64::from(shader.code.modes.workgroup_size.iter().product::<u32>() * packed);
     let shortest = if shader.traits.has_loops { 1 } else { MIN_RUN_INVOCATIONS.div_ceil(invocations) };
     let run = (total / (device.pool.threads() as u64 * RUNS_PER_THREAD)).clamp(shortest, u32::MAX.into());
     device.pool.for_each(total.div_ceil(run) as usize, |index| {
@@ -49,6 +51,15 @@ pub fn dispatch(device: &Device, shader: &Shader, bindings: &Bindings, base: [u3
     Ok(())
 }
 
+/// How many workgroups along x share a vector: several small ones can, if the shader cannot tell.
+fn packed_workgroups(shader: &Shader) -> u32 {
+    let (traits, modes) = (&shader.traits, &shader.code.modes);
+    // Workgroups in lockstep could not wait for each other's locks.
+    let may_wait = traits.has_loops && traits.has_atomics;
+    let is_alone = traits.sees_lanes || modes.shared_size > 0 || may_wait;
+    if is_alone { 1 } else { (shader.code.function.width / modes.workgroup_size.iter().product::<u32>()).max(1) }
+}
+
 pub(crate) fn kernel(device: &Device, shader: &Shader, bindings: &Bindings) -> Result<Arc<Kernel>> {
     let key = shader.resource_key(device, bindings);
     shader.variants.kernel(key, "compute", |b, key| build(b, shader, key))
@@ -62,6 +73,7 @@ fn build(b: &Builder, shader: &Shader, key: &ResourceKey) {
     let resources = Resources::new(b, call.load(Type::I64, offset_of!(Call, bindings)), &shader.resources, key);
     let modes = &shader.code.modes;
     let invocations: u32 = modes.workgroup_size.iter().product();
+    let packed = packed_workgroups(shader);
     let shared = b.scratch(if modes.shared_size == 0 { 0 } else { modes.shared_size + OVERREAD });
 
     b.for_range(b.u32(0), call.load(Type::I32, offset_of!(Call, length)), 1, |_| {
@@ -71,13 +83,20 @@ fn build(b: &Builder, shader: &Shader, key: &ResourceKey) {
             b.store_rows(&[shared + offset.resize(Type::I64)], b.u32(0), b.bool(true));
         });
         b.each_subgroup(invocations.div_ceil(b.width()), shader.traits.has_barriers, |subgroup| {
-            let index = subgroup * b.width() + b.lane();
-            b.when(index.ult(invocations), || {
+            let slot = subgroup * b.width() + b.lane();
+            let (x, index) = if packed > 1 {
+                (id[0] * packed + slot.udiv(invocations), slot.urem(invocations))
+            } else {
+                (id[0], slot)
+            };
+            let is_in_dispatch = if packed > 1 { x.ult(count[0]) } else { b.bool(true) };
+            b.when(slot.ult(invocations * packed) & is_in_dispatch, || {
                 b.inline(&shader.code.function, |intrinsic, args| match *intrinsic {
                     Intrinsic::BuiltIn(built_in, axis) => smallvec![match (built_in, usize::from(axis)) {
+                        (BuiltIn::WorkgroupId, 0) => base[0] + x,
                         (BuiltIn::WorkgroupId, axis) => base[axis] + id[axis],
                         (BuiltIn::NumWorkgroups, axis) => count[axis],
-                        (BuiltIn::LocalInvocationId, axis) => local_id(subgroup, modes.workgroup_size, axis),
+                        (BuiltIn::LocalInvocationId, axis) => local_id(subgroup, index, modes.workgroup_size, axis),
                         (BuiltIn::LocalInvocationIndex, _) => index,
                         (BuiltIn::SubgroupId, _) => subgroup,
                         _ => b.constant(built_in.ty(), 0),
@@ -90,14 +109,14 @@ fn build(b: &Builder, shader: &Shader, key: &ResourceKey) {
         let mut carry = b.bool(true);
         for axis in 0..3 {
             let next = id[axis] + carry.resize(Type::I32);
-            carry = next.equals(count[axis]);
+            carry = if axis == 0 { (next * packed).uge(count[0]) } else { next.equals(count[axis]) };
             group[axis].set(carry.select(b.u32(0), next));
         }
     });
 }
 
 /// Written so that an axis along which a subgroup runs straight is affine, and one that it stays on is uniform.
-fn local_id(subgroup: Val<'_>, size: [u32; 3], axis: usize) -> Val<'_> {
+fn local_id<'b>(subgroup: Val<'b>, index: Val<'b>, size: [u32; 3], axis: usize) -> Val<'b> {
     let b = subgroup.b;
     let (width, step) = (b.width(), size[..axis].iter().product::<u32>());
     let span = step * size[axis];
@@ -107,10 +126,10 @@ fn local_id(subgroup: Val<'_>, size: [u32; 3], axis: usize) -> Val<'_> {
     } else if step.is_multiple_of(width) {
         subgroup.udiv(step / width).urem(size[axis])
     } else if is_last {
-        (subgroup * width + b.lane()).udiv(step)
+        index.udiv(step)
     } else if span.is_multiple_of(width) {
         (subgroup.urem(span / width) * width + b.lane()).udiv(step)
     } else {
-        (subgroup * width + b.lane()).urem(span).udiv(step)
+        index.urem(span).udiv(step)
     }
 }

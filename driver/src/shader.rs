@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use scoria_translate::ir::{End, Op};
-use scoria_translate::{BuiltIn, Compiler, Dimension, Interpolation, Intrinsic, Key, MemoryCache, Slot, spirv, tgsi};
+use scoria_translate::{
+    BuiltIn, Compiler, Dimension, ImageAction, Interpolation, Intrinsic, Key, MemoryCache, Slot, spirv, tgsi,
+};
 
 use crate::variants::Variants;
 use crate::{Bindings, Device, FloatMode, PipelineLayout, ResourceKey, ResourceUses, Result};
@@ -30,7 +32,10 @@ pub(crate) struct Traits {
     pub runs_per_sample: bool,
     pub has_barriers: bool,
     pub has_loops: bool,
+    pub has_atomics: bool,
     pub has_ballots: bool,
+    /// It could tell which lane an invocation has, or what runs beside it.
+    pub sees_lanes: bool,
     /// In instructions.
     pub size: usize,
 }
@@ -111,7 +116,10 @@ impl Traits {
                 Intrinsic::Output(slot) => traits.outputs.push(slot),
                 Intrinsic::BuiltIn(BuiltIn::SampleId | BuiltIn::SamplePosition, _) => traits.runs_per_sample = true,
                 Intrinsic::Demote => traits.discards = true,
-                Intrinsic::Image(ref image) => traits.reads_attachments |= image.dimension == Dimension::Subpass,
+                Intrinsic::Image(ref image) => {
+                    traits.reads_attachments |= image.dimension == Dimension::Subpass;
+                    traits.has_atomics |= matches!(image.action, ImageAction::Atomic(_));
+                }
                 _ => {}
             }
         }
@@ -120,8 +128,11 @@ impl Traits {
         traits.outputs.sort_unstable();
         traits.outputs.dedup();
         traits.inputs = inputs.into();
+        traits.sees_lanes = code.function.has_lane_constants();
         code.function.for_each_inst(|inst| {
             traits.size += 1;
+            traits.has_atomics |= matches!(inst.op, Op::Atomic(..));
+            traits.sees_lanes |= matches!(inst.op, Op::Ballot | Op::ReadLane | Op::FillInactive);
             traits.has_barriers |= inst.op == Op::Barrier;
             traits.has_ballots |= inst.op == Op::Ballot;
         });

@@ -116,3 +116,23 @@ fn each_atomic_operation_combines_every_invocation() {
     ];
     assert_eq!(state.read(), expected);
 }
+
+#[test]
+fn small_workgroups_each_get_their_own_ids() {
+    let gpu = Gpu::default();
+    for [width, height] in [[1, 1], [3, 1], [2, 2], [1, 5], [4, 2]] {
+        let source = format!(
+            "layout(local_size_x = {width}, local_size_y = {height}) in;
+            layout(binding = 0) buffer Ids {{ uvec4 ids[]; }};
+            void main() {{
+                uvec2 at = gl_GlobalInvocationID.xy;
+                ids[at.y * 37 * {width} + at.x] += uvec4(gl_WorkGroupID.xy, gl_LocalInvocationIndex, 1);
+            }}"
+        );
+        let ids = gpu.zeroed::<[u32; 4]>((37 * width * 3 * height) as usize);
+        gpu.dispatch(source, &[ids.storage()], [37, 3, 1]);
+        let expected =
+            grid([37 * width, 3 * height], |x, y| [x / width, y / height, y % height * width + x % width, 1]);
+        assert_same(&ids.read(), &expected);
+    }
+}

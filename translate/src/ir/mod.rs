@@ -166,6 +166,11 @@ impl Function {
         }
     }
 
+    /// Whether some constant differs between lanes.
+    pub fn has_lane_constants(&self) -> bool {
+        self.insts.iter().any(|inst| matches!(inst.op, Op::Lanes(_)))
+    }
+
     /// The operands of a value, if it is that binary operation.
     pub(crate) fn binary(&self, value: Value, op: Binary) -> Option<(Value, Value)> {
         let inst = &self[value];

@@ -22,6 +22,7 @@ pub struct SamplerInfo {
     pub max_lod: f32,
     pub max_anisotropy: Option<f32>,
     pub compare: Option<vk::CompareOp>,
+    pub reduction: vk::SamplerReductionMode,
     pub border_color: vk::BorderColor,
     pub unnormalized: bool,
 }

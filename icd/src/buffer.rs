@@ -45,6 +45,16 @@ pub fn bind_memory2(device: &Device, infos: &[In<vk::BindBufferMemoryInfo>]) -> 
     })
 }
 
+/// Shaders use the host's addresses.
+pub fn get_address(_: &Device, info: &In<vk::BufferDeviceAddressInfo>) -> u64 {
+    member!(info.buffer).object().all().address()
+}
+
+/// For a buffer or for memory. Zero says that addresses cannot be captured and replayed.
+pub fn get_capture_address<Info>(_: &Device, _: &In<Info>) -> u64 {
+    0
+}
+
 pub fn create_view(device: &Device, info: &In<vk::BufferViewCreateInfo>, new: New<Arc<BufferView>>) -> Result {
     let range = member!(info.buffer).object().range(info.offset, info.range);
     new.create(BufferView::new(&device.driver, range, image::format(info.format)?)?)

@@ -20,6 +20,7 @@ pub fn create_sampler(device: &Device, info: &In<vk::SamplerCreateInfo>, new: Ne
         max_lod: info.max_lod,
         max_anisotropy: (info.anisotropy_enable != vk::FALSE).then_some(info.max_anisotropy),
         compare: (info.compare_enable != vk::FALSE).then_some(info.compare_op),
+        reduction: info.next::<vk::SamplerReductionModeCreateInfo>().map(|it| it.reduction_mode).unwrap_or_default(),
         border_color: info.border_color,
         unnormalized: info.unnormalized_coordinates != vk::FALSE,
     };

@@ -14,7 +14,7 @@ use crate::sampling;
 pub(super) struct Block {
     pub push_constants: [u8; MAX_PUSH_CONSTANTS_SIZE],
     pub set_addresses: [u64; MAX_BOUND_SETS],
-    /// The index of each set's last descriptor, which is null.
+    /// The index of a null descriptor that follows each set's own.
     pub set_ends: [u32; MAX_BOUND_SETS],
     pub dynamic_offsets: [u32; MAX_DYNAMIC_BUFFERS],
     pub table: u64,
@@ -56,7 +56,7 @@ impl Bindings {
     ) {
         for (number, set) in (first as usize..MAX_BOUND_SETS).zip(sets) {
             self.block.set_addresses[number] = set.address();
-            self.block.set_ends[number] = set.layout.descriptor_count();
+            self.block.set_ends[number] = set.end();
             self.block.table = set.device.resources.address();
             self.block.device = Arc::as_ptr(&set.device) as u64;
             self.sets[number] = Some(set);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 use scoria_translate::Binding;
 
+use super::set::DESCRIPTOR_SIZE;
 use super::{MAX_BOUND_SETS, MAX_DYNAMIC_BUFFERS, MAX_SET_DESCRIPTORS};
 use crate::{Error, Result, Sampler};
 
@@ -12,12 +13,24 @@ use crate::{Error, Result, Sampler};
 pub struct LayoutBinding {
     pub binding: u32,
     pub descriptor_type: vk::DescriptorType,
+    /// Bytes, for an inline uniform block.
     pub count: u32,
+    /// Each set chooses its own count, up to that one. Only the last binding can.
+    pub has_variable_count: bool,
     /// Empty, or one for each descriptor.
     pub immutable_samplers: Vec<Arc<Sampler>>,
 }
 
 impl LayoutBinding {
+    pub fn is_inline(&self) -> bool {
+        self.descriptor_type == vk::DescriptorType::INLINE_UNIFORM_BLOCK
+    }
+
+    /// How many descriptors' room `count` elements take.
+    fn room(&self, count: u32) -> u32 {
+        if self.is_inline() { count.div_ceil(DESCRIPTOR_SIZE) } else { count }
+    }
+
     fn is_dynamic(&self) -> bool {
         use vk::DescriptorType as Type;
         matches!(self.descriptor_type, Type::UNIFORM_BUFFER_DYNAMIC | Type::STORAGE_BUFFER_DYNAMIC)
@@ -48,7 +61,7 @@ impl SetLayout {
         let mut layout = Self::default();
         for declared in bindings {
             let (first, first_dynamic) = (layout.descriptor_count, layout.dynamic_count);
-            layout.descriptor_count += declared.count;
+            layout.descriptor_count += declared.room(declared.count);
             layout.dynamic_count += if declared.is_dynamic() { declared.count } else { 0 };
             layout.bindings.push(PlacedBinding { declared, first, first_dynamic });
         }
@@ -61,6 +74,21 @@ impl SetLayout {
 
     pub fn descriptor_count(&self) -> u32 {
         self.descriptor_count
+    }
+
+    /// The same for a set whose variable binding, if it has one, gets this count.
+    pub(super) fn descriptor_count_with(&self, variable_count: u32) -> u32 {
+        match self.bindings.last().filter(|last| last.declared.has_variable_count) {
+            Some(PlacedBinding { declared, first, .. }) => first + declared.room(variable_count.min(declared.count)),
+            None => self.descriptor_count,
+        }
+    }
+
+    /// The index in the set of each word of the inline uniform blocks, from a byte of a binding on.
+    pub(super) fn inline_words(&self, binding: u32, offset: u32) -> impl Iterator<Item = usize> {
+        let blocks = self.bindings.iter().skip_while(move |placed| placed.declared.binding < binding);
+        let words = |placed: &PlacedBinding| ((placed.first * DESCRIPTOR_SIZE / 4) as usize..).take(placed.declared.count as usize / 4);
+        blocks.filter(|placed| placed.declared.is_inline()).flat_map(words).skip(offset as usize / 4)
     }
 
     /// How many dynamic offsets a set of this layout takes when it is bound.
@@ -93,6 +121,8 @@ pub(super) struct Location {
     pub count: u32,
     /// The index of its first dynamic offset among those of all sets.
     pub first_dynamic: Option<u32>,
+    /// The size of an inline uniform block, which has no descriptors.
+    pub inline_bytes: Option<u32>,
 }
 
 impl PipelineLayout {
@@ -122,7 +152,8 @@ impl PipelineLayout {
         placed.map_or_else(Location::default, |placed| Location {
             set,
             first: placed.first,
-            count: placed.declared.count,
+            count: if placed.declared.is_inline() { 0 } else { placed.declared.count },
+            inline_bytes: placed.declared.is_inline().then_some(placed.declared.count),
             first_dynamic: placed
                 .declared
                 .is_dynamic()

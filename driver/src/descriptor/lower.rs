@@ -58,6 +58,11 @@ impl<'a, 'b> Resources<'a, 'b> {
 
     fn buffer(&self, binding: Binding, element: Val<'b>) -> Vals<'b> {
         let location = self.uses.layout.locate(binding);
+        if let Some(bytes) = location.inline_bytes {
+            let (set, end) = self.set(location);
+            let first = end.umin(location.first);
+            return smallvec![set + (first * DESCRIPTOR_SIZE).resize(Type::I64), ((end - first) * DESCRIPTOR_SIZE).umin(bytes)];
+        }
         let (set, at) = self.descriptor(location, element);
         let words = set.load_run(Type::I32, 2, at);
         let mut offset = set.load(Type::I64, at + 8);
@@ -125,11 +130,16 @@ impl<'a, 'b> Resources<'a, 'b> {
         results.iter().map(|result| result.get()).collect()
     }
 
+    /// The address of a set, and how many descriptors it has.
+    fn set(&self, location: Location) -> (Val<'b>, Val<'b>) {
+        let number = location.set as usize;
+        let address = self.block.load(Type::I64, offset_of!(Block, set_addresses) + 8 * number);
+        (address, self.block.load(Type::I32, offset_of!(Block, set_ends) + 4 * number))
+    }
+
     /// A set, and the offset in it of an element's descriptor, or of a null one if there is no such element.
     fn descriptor(&self, location: Location, element: Val<'b>) -> (Buffer<'b>, Val<'b>) {
-        let number = location.set as usize;
-        let set = self.block.load(Type::I64, offset_of!(Block, set_addresses) + 8 * number);
-        let end = self.block.load(Type::I32, offset_of!(Block, set_ends) + 4 * number);
+        let (set, end) = self.set(location);
         let index = element.ult(location.count).select((element + location.first).umin(end), end);
         (Buffer::fixed(set), index * DESCRIPTOR_SIZE)
     }

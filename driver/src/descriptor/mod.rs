@@ -20,4 +20,5 @@ pub const MAX_BOUND_SETS: usize = 8;
 pub const MAX_SET_DESCRIPTORS: u32 = 1 << 24;
 /// Uniform and storage buffers together, in all the sets of a pipeline layout.
 pub const MAX_DYNAMIC_BUFFERS: usize = 32;
+pub const MAX_INLINE_BLOCK_SIZE: u32 = 1 << 16;
 pub const MAX_PUSH_CONSTANTS_SIZE: usize = 256;

@@ -18,6 +18,10 @@ pub struct Descriptor([u32; 4]);
 
 pub(super) const DESCRIPTOR_SIZE: u32 = size_of::<Descriptor>() as u32;
 
+/// Null descriptors follow those of a set: one to stand in for any that it lacks, and enough for the reads that
+/// generated code makes past an inline uniform block.
+const PADDING: usize = (crate::memory::OVERREAD / DESCRIPTOR_SIZE as u64) as usize;
+
 /// Which handle of a descriptor, by its word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
@@ -51,15 +55,19 @@ pub struct DescriptorSet {
 
 impl DescriptorSet {
     pub fn new(device: &Arc<Device>, layout: Arc<SetLayout>) -> Result<Arc<Self>> {
-        // The last descriptor is null for ever, so that even an empty set has an address that can be read.
-        let count = layout.descriptor_count() as usize + 1;
+        Self::with_variable_count(device, layout, u32::MAX)
+    }
+
+    pub fn with_variable_count(device: &Arc<Device>, layout: Arc<SetLayout>, variable_count: u32) -> Result<Arc<Self>> {
+        let end = layout.descriptor_count_with(variable_count);
+        let count = end as usize + PADDING;
         let failure =
             Error::OutOfMemory { bytes: count as u64 * u64::from(DESCRIPTOR_SIZE), purpose: "a descriptor set" };
         let mut descriptors = Vec::<[AtomicU32; 4]>::new();
         descriptors.try_reserve_exact(count).map_err(|_| failure)?;
         descriptors.resize_with(count, Default::default);
         for placed in &layout.bindings {
-            for (index, sampler) in (placed.first..layout.descriptor_count()).zip(&placed.declared.immutable_samplers) {
+            for (index, sampler) in (placed.first..end).zip(&placed.declared.immutable_samplers) {
                 descriptors[index as usize][Role::Sampler as usize] = sampler.handle().into();
             }
         }
@@ -85,8 +93,27 @@ impl DescriptorSet {
             .map(move |index| Descriptor(self.descriptors[index as usize].each_ref().map(load)))
     }
 
+    /// Like [`Self::write`], from a byte of an inline uniform block on.
+    pub fn write_inline(&self, binding: u32, offset: u32, words: impl IntoIterator<Item = u32>) {
+        self.inline_words(binding, offset).zip(words).for_each(|(stored, word)| stored.store(word, Ordering::Relaxed));
+    }
+
+    pub fn read_inline(&self, binding: u32, offset: u32) -> impl Iterator<Item = u32> {
+        self.inline_words(binding, offset).map(|word| word.load(Ordering::Relaxed))
+    }
+
+    fn inline_words(&self, binding: u32, offset: u32) -> impl Iterator<Item = &AtomicU32> {
+        let words = self.descriptors[..self.end() as usize].as_flattened();
+        self.layout.inline_words(binding, offset).map_while(|index| words.get(index))
+    }
+
+    /// The index of the first null descriptor after the set's own.
+    pub(super) fn end(&self) -> u32 {
+        (self.descriptors.len() - PADDING) as u32
+    }
+
     fn indices(&self, binding: u32, element: u32) -> std::ops::Range<u32> {
-        let end = self.layout.descriptor_count();
+        let end = self.end();
         self.layout.find(binding).map_or(end, |placed| placed.first.saturating_add(element))..end
     }
 
@@ -96,5 +123,26 @@ impl DescriptorSet {
 
     pub(super) fn address(&self) -> u64 {
         self.descriptors.as_ptr() as u64
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ash::vk;
+
+    use super::*;
+    use crate::LayoutBinding;
+
+    #[test]
+    fn inline_bytes_run_over_into_the_next_block_and_stop_at_the_variable_count() {
+        let block = |binding, count, has_variable_count| {
+            let descriptor_type = vk::DescriptorType::INLINE_UNIFORM_BLOCK;
+            LayoutBinding { binding, descriptor_type, count, has_variable_count, immutable_samplers: Vec::new() }
+        };
+        let layout = SetLayout::new(vec![block(5, 4096, true), block(2, 12, false)]).unwrap();
+        let set = DescriptorSet::with_variable_count(&crate::image::fixture::device(), layout, 16).unwrap();
+        set.write_inline(2, 4, 1..100);
+        assert_eq!(Vec::from_iter(set.read_inline(2, 0)), [0, 1, 2, 3, 4, 5, 6]);
+        assert_eq!(Vec::from_iter(set.read_inline(5, 4)), [4, 5, 6]);
     }
 }

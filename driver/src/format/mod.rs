@@ -1,6 +1,8 @@
 //! Texel formats: what each one holds, and what the device can do with it.
 
+mod astc;
 mod compressed;
+mod eac;
 mod pack;
 mod srgb;
 mod table;
@@ -10,7 +12,7 @@ mod tests;
 use std::hash::{Hash, Hasher};
 
 use ash::vk;
-pub(crate) use compressed::{BLOCK_SIZE, Codec};
+pub(crate) use compressed::Codec;
 
 /// How the bits of a component are to be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -102,8 +104,9 @@ impl Format {
         }
     }
 
+    /// Counts from red to the last component that the format has.
     pub fn component_count(&self) -> usize {
-        self.fields.iter().flatten().count()
+        self.fields.iter().rposition(Option::is_some).map_or(0, |last| last + 1)
     }
 
     /// The number of 32-bit words that hold a texel.
@@ -125,8 +128,13 @@ impl Format {
     }
 
     /// The width and height of a block, in texels.
-    pub fn block_size(&self) -> u32 {
-        if self.is_compressed() { BLOCK_SIZE } else { 1 }
+    pub fn block_size(&self) -> [u32; 2] {
+        self.codec().map_or([1, 1], Codec::block_size)
+    }
+
+    /// How many blocks cover a width and a height of texels.
+    pub fn blocks(&self, texels: [u32; 2]) -> [u32; 2] {
+        [0, 1].map(|axis| texels[axis].div_ceil(self.block_size()[axis]))
     }
 
     pub(crate) fn codec(&self) -> Option<Codec> {
@@ -160,7 +168,7 @@ impl Format {
         let is_plain = self.is_color() && self.encoding == Encoding::Fields && self.bytes.is_power_of_two();
         granted([
             (true, Can::SAMPLED_IMAGE | Can::TRANSFER_SRC | Can::TRANSFER_DST | Can::BLIT_SRC),
-            (!self.is_integer(), Can::SAMPLED_IMAGE_FILTER_LINEAR),
+            (!self.is_integer(), Can::SAMPLED_IMAGE_FILTER_LINEAR | Can::SAMPLED_IMAGE_FILTER_MINMAX),
             (!self.is_compressed(), Can::BLIT_DST),
             (!self.is_color(), Can::DEPTH_STENCIL_ATTACHMENT),
             (is_plain, Can::COLOR_ATTACHMENT),

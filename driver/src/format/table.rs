@@ -8,7 +8,19 @@ use ash::vk::{self, Format as F, ImageAspectFlags as Aspect};
 use super::Numeric::{self, Float, Sint, Snorm, Srgb, Sscaled, Uint, Unorm, Uscaled};
 use super::{Codec, Encoding, Field, Format};
 
-const COUNT: usize = F::BC7_SRGB_BLOCK.as_raw() as usize + 1;
+/// The first and last of each run of format numbers.
+const RUNS: [(F, F); 3] = [
+    (F::UNDEFINED, F::ASTC_12X12_SRGB_BLOCK),
+    (F::A4R4G4B4_UNORM_PACK16, F::A4B4G4R4_UNORM_PACK16),
+    (F::A1B5G5R5_UNORM_PACK16_KHR, F::A8_UNORM_KHR),
+];
+
+/// Room for all of those.
+const COUNT: usize = 256;
+
+#[rustfmt::skip]
+const ASTC_BLOCKS: [(u32, u32); 14] =
+    [(4, 4), (5, 4), (5, 5), (6, 5), (6, 6), (8, 5), (8, 6), (8, 8), (10, 5), (10, 6), (10, 8), (10, 10), (12, 10), (12, 12)];
 
 pub(super) static FORMATS: LazyLock<[Option<Format>; COUNT]> = LazyLock::new(|| {
     const NARROW: &[Numeric] = &[Unorm, Snorm, Uscaled, Sscaled, Uint, Sint, Srgb];
@@ -24,6 +36,10 @@ pub(super) static FORMATS: LazyLock<[Option<Format>; COUNT]> = LazyLock::new(|| 
         (F::R5G5B5A1_UNORM_PACK16, packed("RGBA", &[5, 5, 5, 1]), &[Unorm]),
         (F::B5G5R5A1_UNORM_PACK16, packed("BGRA", &[5, 5, 5, 1]), &[Unorm]),
         (F::A1R5G5B5_UNORM_PACK16, packed("ARGB", &[1, 5, 5, 5]), &[Unorm]),
+        (F::A1B5G5R5_UNORM_PACK16_KHR, packed("ABGR", &[1, 5, 5, 5]), &[Unorm]),
+        (F::A4R4G4B4_UNORM_PACK16, packed("ARGB", &[4, 4, 4, 4]), &[Unorm]),
+        (F::A4B4G4R4_UNORM_PACK16, packed("ABGR", &[4, 4, 4, 4]), &[Unorm]),
+        (F::A8_UNORM_KHR, array("A", 8), &[Unorm]),
         (F::R8_UNORM, array("R", 8), NARROW),
         (F::R8G8_UNORM, array("RG", 8), NARROW),
         (F::R8G8B8_UNORM, array("RGB", 8), NARROW),
@@ -61,18 +77,35 @@ pub(super) static FORMATS: LazyLock<[Option<Format>; COUNT]> = LazyLock::new(|| 
         (F::BC6H_UFLOAT_BLOCK, compressed(Codec::Bc6 { signed: false }, array("RGB", 16)), &[Float]),
         (F::BC6H_SFLOAT_BLOCK, compressed(Codec::Bc6 { signed: true }, array("RGB", 16)), &[Float]),
         (F::BC7_UNORM_BLOCK, compressed(Codec::Bc7, array("RGBA", 8)), &[Unorm, Srgb]),
+        (F::ETC2_R8G8B8_UNORM_BLOCK, compressed(Codec::Etc2Rgb, array("RGB", 8)), &[Unorm, Srgb]),
+        (F::ETC2_R8G8B8A1_UNORM_BLOCK, compressed(Codec::Etc2Rgba1, array("RGBA", 8)), &[Unorm, Srgb]),
+        (F::ETC2_R8G8B8A8_UNORM_BLOCK, compressed(Codec::Etc2Rgba8, array("RGBA", 8)), &[Unorm, Srgb]),
+        (F::EAC_R11_UNORM_BLOCK, compressed(Codec::EacR { signed: false }, array("R", 16)), &[Unorm]),
+        (F::EAC_R11_SNORM_BLOCK, compressed(Codec::EacR { signed: true }, array("R", 16)), &[Snorm]),
+        (F::EAC_R11G11_UNORM_BLOCK, compressed(Codec::EacRg { signed: false }, array("RG", 16)), &[Unorm]),
+        (F::EAC_R11G11_SNORM_BLOCK, compressed(Codec::EacRg { signed: true }, array("RG", 16)), &[Snorm]),
     ];
+    let astc_rows = (F::ASTC_4X4_UNORM_BLOCK.as_raw()..).step_by(2).zip(ASTC_BLOCKS).map(|(raw, (width, height))| {
+        (F::from_raw(raw), compressed(Codec::Astc { width, height }, array("RGBA", 8)), &[Unorm, Srgb][..])
+    });
     let mut formats = [None; COUNT];
-    for &(first, layout, classes) in rows {
-        for (raw, &numeric) in (first.as_raw()..).zip(classes) {
-            formats[raw as usize] = Some(Format { vk: F::from_raw(raw), numeric, ..layout });
+    for (first, layout, classes) in rows.iter().copied().chain(astc_rows) {
+        for (vk, &numeric) in (first.as_raw()..).map(F::from_raw).zip(classes) {
+            formats[index(vk).expect("every row is in a run")] = Some(Format { vk, numeric, ..layout });
         }
     }
     formats
 });
 
 pub(super) fn index(format: vk::Format) -> Option<usize> {
-    usize::try_from(format.as_raw()).ok().filter(|&index| index < COUNT)
+    let mut start = 0;
+    for (first, last) in RUNS {
+        if (first..=last).contains(&format) {
+            return Some((start + format.as_raw() - first.as_raw()) as usize);
+        }
+        start += last.as_raw() - first.as_raw() + 1;
+    }
+    None
 }
 
 /// Components from the lowest bit up. A letter other than R, G, B and A stands for bits that hold no component.

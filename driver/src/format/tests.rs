@@ -63,7 +63,7 @@ fn full_fields_are_exactly_one() {
     let is_normalised = |format: &&Format| matches!(format.numeric, Numeric::Unorm | Numeric::Srgb);
     for format in Format::all().filter(is_normalised) {
         let ones = &decode(format, [u32::MAX; 4])[..format.component_count()];
-        assert!(ones.iter().all(|&bits| f32::from_bits(bits) == 1.0), "{format:?}");
+        assert!(ones.iter().zip(format.fields).all(|(&bits, field)| field.is_none() || f32::from_bits(bits) == 1.0), "{format:?}");
     }
 }
 
@@ -78,5 +78,42 @@ fn srgb_stays_within_a_tenth_of_a_step() {
     for linear in (0..=4000u16).map(|step| (f32::from(step) / 4000.0).powi(2)) {
         let step = encode(F::R8_SRGB, [linear; 4]);
         assert!((encoded(linear.into()) * 255.0 - f64::from(step)).abs() < 0.52, "{linear} encodes to {step}");
+    }
+}
+
+fn decoded<const BYTES: usize>(format: F, block: &[u8], pitch: usize) -> [u8; BYTES] {
+    let mut texels = [0; BYTES];
+    Format::known(format).codec().unwrap().decode(block, &mut texels, pitch);
+    texels
+}
+
+#[test]
+fn astc_blends_its_endpoints_by_its_weights() {
+    // A 4x4 grid of two-bit weights, of which the first three rise, between the colours (0, 10, 20) and (64, 74, 84).
+    let endpoints = u128::from(u64::from_le_bytes([0, 64, 10, 74, 20, 84, 0, 0]));
+    let block = 0x42 | 8 << 13 | endpoints << 17 | 0b11_10_01u128.reverse_bits();
+    let texels = decoded::<64>(F::ASTC_4X4_UNORM_BLOCK, &block.to_le_bytes(), 16);
+    assert_eq!(texels.as_chunks().0[..4], [[21, 31, 41, 255], [43, 53, 63, 255], [64, 74, 84, 255], [0, 10, 20, 255]]);
+    assert_eq!(decoded::<64>(F::ASTC_4X4_UNORM_BLOCK, &[0; 16], 16)[..4], [255, 0, 255, 255]);
+}
+
+#[test]
+fn eac_keeps_all_eleven_bits() {
+    // The base is 100 * 8 + 4, and the first two rows add modifiers of 2 and -3.
+    let texels = decoded::<32>(F::EAC_R11_UNORM_BLOCK, &[100, 0, 0b1000_0000, 0, 0, 0, 0, 0], 8);
+    assert_eq!([0, 8].map(|at| u16::from_le_bytes([texels[at], texels[at + 1]]) >> 5), [806, 801]);
+}
+
+#[test]
+fn any_block_decodes_to_its_own_texels_alone() {
+    let mut bits = 1u128;
+    for format in Format::all().filter(|format| format.is_compressed()) {
+        let [width, height] = format.block_size().map(|size| size as usize);
+        let row = width * format.decoded().bytes as usize;
+        for _ in 0..2000 {
+            bits = bits.wrapping_mul(0x2360_ed05_1fc6_5da4_4385_df64_9fcc_f645).wrapping_add(1);
+            let texels = decoded::<1024>(format.vk, &(bits ^ bits >> 64).to_le_bytes()[..format.bytes as usize], row);
+            assert!(texels[row * height..].iter().all(|&byte| byte == 0), "{format:?}");
+        }
     }
 }

@@ -110,7 +110,7 @@ impl Texels {
         let viewed = &plane.levels[levels.start as usize..][..level_count];
 
         let extent = image.info.level_extent(levels.start);
-        let [width, height] = [extent.width, extent.height].map(|texels| texels.div_ceil(plane.format.block_size()));
+        let [width, height] = plane.format.blocks([extent.width, extent.height]);
         let depth = if is_3d { extent.depth } else { 1 };
         let first_slice = u64::from(layers.start * image.info.samples);
         let start = viewed[0].offset + viewed[0].slice_pitch * first_slice;

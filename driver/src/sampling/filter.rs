@@ -8,7 +8,7 @@ use super::address::{Axis, FRACTION_BITS, ONE, Purpose, Second, Span, Tap, insid
 use super::cube::Face;
 use super::sample::Sampling;
 use super::texture::Level;
-use crate::format::Numeric;
+use crate::format::{Field, Numeric};
 
 /// Something for each corner of a line, a square or a box. The first axis varies fastest.
 type Corners<T> = SmallVec<[T; 8]>;
@@ -28,7 +28,7 @@ impl<'b> Sampling<'_, 'b> {
         let (texels, weights) = self.corners(level, coords, purpose);
         let format = self.texture.format;
         let has_bytes = format.numeric == Numeric::Unorm && format.fields.iter().flatten().all(|field| field.bits == 8);
-        if has_bytes && self.request.float(Operand::Reference).is_none() {
+        if has_bytes && self.key.averages() && self.request.float(Operand::Reference).is_none() {
             self.blend_bytes(&texels, &weights)
         } else {
             self.blend(&texels, &corner_weights(&weights))
@@ -153,9 +153,10 @@ impl<'b> Sampling<'_, 'b> {
     }
 
     fn blend(&self, texels: &[Vals<'b>], weights: &[Val<'b>]) -> Vals<'b> {
-        let first = self.components(&texels[0]).into_iter().map(|value| value * weights[0]).collect();
-        texels.iter().zip(weights).skip(1).fold(first, |sums: Vals, (words, &weight)| {
-            self.components(words).into_iter().zip(sums).map(|(value, sum)| value.mul_add(weight, sum)).collect()
+        let (first, weight) = (self.components(&texels[0]).into_iter(), weights[0]);
+        let start = |value| if self.key.averages() { value * weight } else { self.combine(self.nothing(), value, weight) };
+        texels.iter().zip(weights).skip(1).fold(first.map(start).collect(), |sums: Vals, (words, &weight)| {
+            self.components(words).into_iter().zip(sums).map(|(value, sum)| self.combine(sum, value, weight)).collect()
         })
     }
 
@@ -178,8 +179,9 @@ impl<'b> Sampling<'_, 'b> {
         };
         let even_and_odd = [blend(&|word| word & 0x00ff_00ff), blend(&|word| word.binary(ShrPairs, 0x0008_0008))];
         let component = |byte: u32| even_and_odd[byte as usize % 2] >> (byte / 2 * 16) & 0xffff;
-        let fields = self.texture.format.fields.iter().flatten();
-        fields.map(|field| component(field.offset / 8).to_f32() * (1.0 / f64::from(255 * ONE))).collect()
+        let scaled = |field: Field| component(field.offset / 8).to_f32() * (1.0 / f64::from(255 * ONE));
+        let fields = &self.texture.format.fields[..self.texture.format.component_count()];
+        fields.iter().map(|field| field.map_or_else(|| self.texture.b.f32(0.0), scaled)).collect()
     }
 }
 

@@ -87,8 +87,9 @@ pub struct SamplerKey {
     address_modes: u32,
     #[bits(3)]
     compare_op: u32,
-    #[bits(10)]
-    _unused: u16,
+    #[bits(2)]
+    reduction_mode: u32,
+    _unused: u8,
 }
 
 impl SamplerKey {
@@ -110,11 +111,21 @@ impl SamplerKey {
             .with_border_white(has_border && white)
             .with_border_opaque(has_border && (white || black))
             .with_address_modes(info.address_modes.iter().rfold(0, |bits, mode| bits << 3 | mode.as_raw() as u32 & 7))
+            .with_reduction_mode(info.reduction.as_raw() as u32 & 3)
             .with_compare_op(info.compare.unwrap_or_default().as_raw() as u32 & 7)
     }
 
     pub fn address_mode(self, axis: usize) -> vk::SamplerAddressMode {
         vk::SamplerAddressMode::from_raw((self.address_modes() >> (3 * axis) & 7) as i32)
+    }
+
+    /// Whether a filter averages, and does not take the least or the greatest.
+    pub fn averages(self) -> bool {
+        self.reduction() == vk::SamplerReductionMode::WEIGHTED_AVERAGE
+    }
+
+    pub fn reduction(self) -> vk::SamplerReductionMode {
+        vk::SamplerReductionMode::from_raw(self.reduction_mode() as i32)
     }
 
     pub fn compare(self) -> vk::CompareOp {

@@ -1,5 +1,6 @@
 //! The instructions that use a sampler: which levels and taps to filter, and how to combine them.
 
+use ash::vk;
 use scoria_translate::{Buffer, Dimension, Operand, Val, Vals, Var};
 use smallvec::{SmallVec, smallvec};
 
@@ -86,6 +87,24 @@ impl<'a, 'b> Sampling<'a, 'b> {
         self.texture.format.numeric != Numeric::Float || self.request.float(Operand::Reference).is_some()
     }
 
+    /// What the sampler's reduction makes of no texels.
+    pub(super) fn nothing(&self) -> Val<'b> {
+        self.texture.b.f32(match self.key.reduction() {
+            vk::SamplerReductionMode::MIN => f32::INFINITY,
+            vk::SamplerReductionMode::MAX => f32::NEG_INFINITY,
+            _ => 0.0,
+        })
+    }
+
+    /// Takes one more value into the sampler's reduction.
+    pub(super) fn combine(&self, so_far: Val<'b>, value: Val<'b>, weight: Val<'b>) -> Val<'b> {
+        match self.key.reduction() {
+            vk::SamplerReductionMode::MIN => weight.gt(0.0).select(value.min(so_far), so_far),
+            vk::SamplerReductionMode::MAX => weight.gt(0.0).select(value.max(so_far), so_far),
+            _ => value.mul_add(weight, so_far),
+        }
+    }
+
     fn blend_levels(&self, detail: &Detail<'b>) -> Vals<'b> {
         // Rounding lets a footprint that is all but one texel skip the second level.
         let fixed = (detail.level * ONE).round_to_i32();
@@ -115,19 +134,19 @@ impl<'a, 'b> Sampling<'a, 'b> {
                 has_next: (tap + 1.0).lt(line.taps),
             }
         });
-        sums.into_iter().map(|sum| sum * share).collect()
+        sums.into_iter().map(|sum| if self.key.averages() { sum * share } else { sum }).collect()
     }
 
     /// Adds up terms for as long as any lane needs more. A loop keeps to one copy of their code.
     fn sum(&self, term: impl FnOnce(Val<'b>) -> Term<'b>) -> Vals<'b> {
         let b = self.texture.b;
-        let mut sums: SmallVec<[Var; 4]> = (0..4).map(|_| b.var(b.f32(0.0))).collect();
+        let mut sums: SmallVec<[Var; 4]> = (0..4).map(|_| b.var(self.nothing())).collect();
         let step = b.var(b.u32(0));
         b.repeat(|done| {
             let Term { values, weight, has_next } = term(step.get());
             sums.truncate(values.len());
             for (sum, value) in sums.iter().zip(values) {
-                let added = value.mul_add(weight, sum.get());
+                let added = self.combine(sum.get(), value, weight);
                 sum.set(if self.is_always_finite() { added } else { weight.gt(0.0).select(added, sum.get()) });
             }
             b.exit_if(!has_next.any(), done);

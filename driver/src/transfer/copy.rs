@@ -78,9 +78,10 @@ fn buffer_and_image<'a>(
     let plane = image.plane(region.image_subresource.aspect_mask)?;
     let bounds = Bounds::new(image, &region.image_subresource, region.image_offset, region.image_extent)?;
     let in_image = Region::of_image(image, plane, bounds)?;
-    let blocks = |given: u32, copied: u32| u64::from(given.max(copied).div_ceil(plane.format.block_size()));
-    let row_pitch = blocks(region.buffer_row_length, region.image_extent.width) * u64::from(plane.format.bytes);
-    let slice_pitch = row_pitch.saturating_mul(blocks(region.buffer_image_height, region.image_extent.height));
+    let vk::Extent3D { width, height, .. } = region.image_extent;
+    let [across, down] = plane.format.blocks([region.buffer_row_length.max(width), region.buffer_image_height.max(height)]);
+    let row_pitch = u64::from(across) * u64::from(plane.format.bytes);
+    let slice_pitch = row_pitch.saturating_mul(down.into());
     Ok((Region::of_buffer(range, in_image.size, row_pitch, slice_pitch)?, in_image, bounds))
 }
 

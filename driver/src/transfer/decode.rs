@@ -5,7 +5,6 @@ use std::sync::atomic::Ordering;
 use ash::vk;
 
 use super::region::{Bounds, Piece, Region};
-use crate::format::BLOCK_SIZE;
 use crate::image::Contents;
 use crate::{Device, Image, Result};
 
@@ -29,17 +28,18 @@ pub(super) fn decode(device: &Device, image: &Image, bounds: Bounds) -> Result<(
     for plane in &image.planes {
         let Contents::Decoded(codec) = plane.contents else { continue };
         let blocks = Region::of_image(image, image.plane(vk::ImageAspectFlags::COLOR)?, bounds)?;
-        let in_texels = |[x, y, slice]: [u32; 3]| [x * BLOCK_SIZE, y * BLOCK_SIZE, slice];
+        let [width, height] = codec.block_size();
+        let in_texels = |[x, y, slice]: [u32; 3]| [x * width, y * height, slice];
         let texel_bounds = Bounds { origin: in_texels(bounds.origin), size: in_texels(bounds.size), ..bounds };
         let texels = Region::of_image(image, plane, texel_bounds)?;
-        let (block_bytes, decoded_bytes) = (codec.block_bytes() as usize, (BLOCK_SIZE * plane.format.bytes) as usize);
+        let (block_bytes, decoded_bytes) = (codec.block_bytes() as usize, (width * plane.format.bytes) as usize);
         blocks.for_each_piece(device, COST, |piece| {
             // No row of blocks is long enough to be cut, so the piece is a whole one.
-            let rows = Piece { bytes: 0..texels.size[0], row: piece.row * u64::from(BLOCK_SIZE), slice: piece.slice };
+            let rows = Piece { bytes: 0..texels.size[0], row: piece.row * u64::from(height), slice: piece.slice };
             let pitch = texels.row_pitch as usize;
             // SAFETY: the piece lies in the region, which nothing writes during a transfer that reads it.
             let source = unsafe { std::slice::from_raw_parts(blocks.pointer(&piece), piece.len()) };
-            let length = (BLOCK_SIZE as usize - 1) * pitch + rows.len();
+            let length = (height as usize - 1) * pitch + rows.len();
             // SAFETY: these are the rows that the piece decodes to, which lie in the plane and are this task's alone.
             let target = unsafe { std::slice::from_raw_parts_mut(texels.pointer(&rows), length) };
             for (index, block) in source.chunks_exact(block_bytes).enumerate() {

@@ -33,12 +33,9 @@ impl Bounds {
             let layers = subrange("layer", layers.base_array_layer, layers.layer_count, image.info.layers)?;
             (layers.start, layers.len() as u32)
         };
-        let block = image.info.format.block_size();
-        Ok(Self {
-            level: layers.mip_level,
-            origin: [offset.x as u32 / block, offset.y as u32 / block, slices.0],
-            size: [extent.width.div_ceil(block), extent.height.div_ceil(block), slices.1],
-        })
+        let [x, y] = image.info.format.blocks([offset.x as u32, offset.y as u32]);
+        let [width, height] = image.info.format.blocks([extent.width, extent.height]);
+        Ok(Self { level: layers.mip_level, origin: [x, y, slices.0], size: [width, height, slices.1] })
     }
 
     /// All of one level of a plane.

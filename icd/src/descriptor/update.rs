@@ -14,6 +14,7 @@ trait Source {
     fn image(&self, index: usize) -> &In<vk::DescriptorImageInfo>;
     fn buffer(&self, index: usize) -> &In<vk::DescriptorBufferInfo>;
     fn texel_buffer(&self, index: usize) -> &In<vk::BufferView>;
+    fn inline_word(&self, index: usize) -> [u8; 4];
 }
 
 impl Source for In<vk::WriteDescriptorSet<'_>> {
@@ -27,6 +28,11 @@ impl Source for In<vk::WriteDescriptorSet<'_>> {
 
     fn texel_buffer(&self, index: usize) -> &In<vk::BufferView> {
         &member!(self.p_texel_buffer_view[descriptor_count])[index]
+    }
+
+    fn inline_word(&self, index: usize) -> [u8; 4] {
+        let bytes = self.next::<vk::WriteDescriptorSetInlineUniformBlock>().map_or(&[][..], In::<vk::WriteDescriptorSetInlineUniformBlock>::data);
+        bytes.as_chunks().0.get(index).copied().unwrap_or_default()
     }
 }
 
@@ -50,9 +56,17 @@ impl Source for TemplateData<'_> {
     fn texel_buffer(&self, index: usize) -> &In<vk::BufferView> {
         self.element(index)
     }
+
+    fn inline_word(&self, index: usize) -> [u8; 4] {
+        **self.1.at(self.0.offset + 4 * index)
+    }
 }
 
 fn write(set: &DescriptorSet, binding: u32, element: u32, count: u32, kind: Type, source: &impl Source) {
+    if kind == Type::INLINE_UNIFORM_BLOCK {
+        let words = (0..count as usize / 4).map(|index| u32::from_ne_bytes(source.inline_word(index)));
+        return set.write_inline(binding, element, words);
+    }
     // A handle that does not apply may be garbage.
     let takes_sampler = matches!(kind, Type::SAMPLER | Type::COMBINED_IMAGE_SAMPLER)
         && set.layout.bindings().any(|declared| declared.binding == binding && declared.immutable_samplers.is_empty());
@@ -81,9 +95,14 @@ pub fn apply_write(set: &DescriptorSet, info: &In<vk::WriteDescriptorSet>) {
 pub fn update_sets(_: &Device, writes: &[In<vk::WriteDescriptorSet>], copies: &[In<vk::CopyDescriptorSet>]) {
     writes.iter().for_each(|info| apply_write(member!(info.dst_set).object(), info));
     for copy in copies {
-        let descriptors = member!(copy.src_set).object().read(copy.src_binding, copy.src_array_element);
-        let descriptors = descriptors.take(copy.descriptor_count as usize);
-        member!(copy.dst_set).object().write(copy.dst_binding, copy.dst_array_element, descriptors);
+        let (from, to) = (member!(copy.src_set).object(), member!(copy.dst_set).object());
+        let count = copy.descriptor_count as usize;
+        if from.layout.bindings().any(|declared| declared.binding == copy.src_binding && declared.is_inline()) {
+            let words = from.read_inline(copy.src_binding, copy.src_array_element).take(count / 4);
+            to.write_inline(copy.dst_binding, copy.dst_array_element, words);
+        } else {
+            to.write(copy.dst_binding, copy.dst_array_element, from.read(copy.src_binding, copy.src_array_element).take(count));
+        }
     }
 }
 

@@ -194,6 +194,11 @@ groups! {
         PFN_vkMapMemory2KHR: memory::map2,
         PFN_vkUnmapMemory2KHR: memory::unmap2,
     }
+    Device, Promoted(2, khr::buffer_device_address::NAME) => {
+        PFN_vkGetBufferDeviceAddress: buffer::get_address,
+        PFN_vkGetBufferOpaqueCaptureAddress: buffer::get_capture_address::<vk::BufferDeviceAddressInfo>,
+        PFN_vkGetDeviceMemoryOpaqueCaptureAddress: buffer::get_capture_address::<vk::DeviceMemoryOpaqueCaptureAddressInfo>,
+    }
 
     // Descriptors.
     Device, Core(0) => {

@@ -179,6 +179,13 @@ impl In<vk::SpecializationInfo<'_>> {
     }
 }
 
+impl In<vk::WriteDescriptorSetInlineUniformBlock<'_>> {
+    pub fn data(&self) -> &[u8] {
+        // SAFETY: the application vouches for the pointer and its size.
+        unsafe { array(self.p_data.cast(), self.data_size as usize) }
+    }
+}
+
 impl In<vk::ShaderModuleCreateInfo<'_>> {
     pub fn code(&self) -> &[u32] {
         // SAFETY: the application vouches for the pointer and its size.

@@ -72,8 +72,8 @@ features! {
         alpha_to_one: true,
         multi_viewport: true,
         sampler_anisotropy: true,
-        texture_compression_etc2: false,
-        texture_compression_astc_ldr: false,
+        texture_compression_etc2: true,
+        texture_compression_astc_ldr: true,
         texture_compression_bc: true,
         occlusion_query_precise: true,
         pipeline_statistics_query: true,
@@ -119,6 +119,37 @@ features! {
         uniform_and_storage_buffer8_bit_access: true,
         storage_push_constant8: true,
     }
+    PhysicalDevice4444FormatsFeaturesEXT {
+        format_a4r4g4b4: true,
+        format_a4b4g4r4: true,
+    }
+    PhysicalDeviceBufferDeviceAddressFeatures {
+        buffer_device_address: true,
+        buffer_device_address_capture_replay: false,
+        buffer_device_address_multi_device: false,
+    }
+    PhysicalDeviceDescriptorIndexingFeatures {
+        shader_input_attachment_array_dynamic_indexing: true,
+        shader_uniform_texel_buffer_array_dynamic_indexing: true,
+        shader_storage_texel_buffer_array_dynamic_indexing: true,
+        shader_uniform_buffer_array_non_uniform_indexing: true,
+        shader_sampled_image_array_non_uniform_indexing: true,
+        shader_storage_buffer_array_non_uniform_indexing: true,
+        shader_storage_image_array_non_uniform_indexing: true,
+        shader_input_attachment_array_non_uniform_indexing: true,
+        shader_uniform_texel_buffer_array_non_uniform_indexing: true,
+        shader_storage_texel_buffer_array_non_uniform_indexing: true,
+        descriptor_binding_uniform_buffer_update_after_bind: true,
+        descriptor_binding_sampled_image_update_after_bind: true,
+        descriptor_binding_storage_image_update_after_bind: true,
+        descriptor_binding_storage_buffer_update_after_bind: true,
+        descriptor_binding_uniform_texel_buffer_update_after_bind: true,
+        descriptor_binding_storage_texel_buffer_update_after_bind: true,
+        descriptor_binding_update_unused_while_pending: true,
+        descriptor_binding_partially_bound: true,
+        descriptor_binding_variable_descriptor_count: true,
+        runtime_descriptor_array: true,
+    }
     PhysicalDeviceDynamicRenderingFeatures {
         dynamic_rendering: true,
     }
@@ -138,6 +169,13 @@ features! {
     }
     PhysicalDeviceHostQueryResetFeatures {
         host_query_reset: true,
+    }
+    PhysicalDeviceImageRobustnessFeatures {
+        robust_image_access: true,
+    }
+    PhysicalDeviceInlineUniformBlockFeatures {
+        inline_uniform_block: true,
+        descriptor_binding_inline_uniform_block_update_after_bind: true,
     }
     PhysicalDeviceImagelessFramebufferFeatures {
         imageless_framebuffer: true,
@@ -227,6 +265,9 @@ features! {
     }
     PhysicalDeviceSynchronization2Features {
         synchronization2: true,
+    }
+    PhysicalDeviceTexelBufferAlignmentFeaturesEXT {
+        texel_buffer_alignment: true,
     }
     PhysicalDeviceTextureCompressionASTCHDRFeatures {
         texture_compression_astc_hdr: false,

@@ -10,7 +10,7 @@ use scoria_driver::{
 
 pub const SAMPLE_COUNTS: vk::SampleCountFlags = vk::SampleCountFlags::from_raw(1 | 2 | 4 | 8);
 /// Of each type.
-const DESCRIPTORS: u32 = 1 << 20;
+pub const DESCRIPTORS: u32 = 1 << 20;
 const VARYING_WORDS: u32 = 128;
 /// Generated code reaches a buffer by signed 32-bit offsets.
 const BUFFER_RANGE: u32 = i32::MAX as u32 - 63;

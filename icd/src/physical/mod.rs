@@ -5,6 +5,7 @@ mod features;
 mod formats;
 mod limits;
 mod properties;
+mod resources;
 mod versions;
 
 use std::sync::LazyLock;

@@ -68,6 +68,10 @@ pub(super) fn report_extensions(out: &mut In<vk::PhysicalDeviceProperties2>) {
     out.set_next(float_controls());
     out.set_next(dot_products());
     out.set_next(resolves());
+    out.set_next(super::resources::descriptor_indexing());
+    out.set_next(super::resources::inline_uniform_blocks());
+    out.set_next(super::resources::filter_minmax());
+    out.set_next(super::resources::texel_buffer_alignment());
     out.set_next(
         vk::PhysicalDeviceMaintenance3Properties::default()
             .max_per_set_descriptors(MAX_SET_DESCRIPTORS)

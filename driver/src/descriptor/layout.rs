@@ -87,7 +87,9 @@ impl SetLayout {
     /// The index in the set of each word of the inline uniform blocks, from a byte of a binding on.
     pub(super) fn inline_words(&self, binding: u32, offset: u32) -> impl Iterator<Item = usize> {
         let blocks = self.bindings.iter().skip_while(move |placed| placed.declared.binding < binding);
-        let words = |placed: &PlacedBinding| ((placed.first * DESCRIPTOR_SIZE / 4) as usize..).take(placed.declared.count as usize / 4);
+        let words = |placed: &PlacedBinding| {
+            ((placed.first * DESCRIPTOR_SIZE / 4) as usize..).take(placed.declared.count as usize / 4)
+        };
         blocks.filter(|placed| placed.declared.is_inline()).flat_map(words).skip(offset as usize / 4)
     }
 

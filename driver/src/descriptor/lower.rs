@@ -61,7 +61,10 @@ impl<'a, 'b> Resources<'a, 'b> {
         if let Some(bytes) = location.inline_bytes {
             let (set, end) = self.set(location);
             let first = end.umin(location.first);
-            return smallvec![set + (first * DESCRIPTOR_SIZE).resize(Type::I64), ((end - first) * DESCRIPTOR_SIZE).umin(bytes)];
+            return smallvec![
+                set + (first * DESCRIPTOR_SIZE).resize(Type::I64),
+                ((end - first) * DESCRIPTOR_SIZE).umin(bytes)
+            ];
         }
         let (set, at) = self.descriptor(location, element);
         let words = set.load_run(Type::I32, 2, at);

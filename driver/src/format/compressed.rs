@@ -78,7 +78,9 @@ impl Codec {
                 let mut rows = [[[0u16; 3]; 4]; 4];
                 bcdec_rs::bc6h_half(block, rows.as_flattened_mut().as_flattened_mut(), 12, signed);
                 let rgb = rows.as_flattened();
-                write_rows(texels, pitch, |index| [rgb[index][0], rgb[index][1], rgb[index][2], half::f16::ONE.to_bits()]);
+                write_rows(texels, pitch, |index| {
+                    [rgb[index][0], rgb[index][1], rgb[index][2], half::f16::ONE.to_bits()]
+                });
             }
             Self::Etc2Rgb => etc2(texture2ddecoder::decode_etc2_rgb_block, block, texels, pitch),
             Self::Etc2Rgba1 => etc2(texture2ddecoder::decode_etc2_rgba1_block, block, texels, pitch),
@@ -88,7 +90,9 @@ impl Codec {
                 write_rows(texels, pitch, |index| [0, 8].map(|half| eac::texel(&block[half..], index, signed)));
             }
             Self::Astc { width, height } => {
-                let write = |x: u32, y: u32, rgba: [u8; 4]| texels[y as usize * pitch + 4 * x as usize..][..4].copy_from_slice(&rgba);
+                let write = |x: u32, y: u32, rgba: [u8; 4]| {
+                    texels[y as usize * pitch + 4 * x as usize..][..4].copy_from_slice(&rgba)
+                };
                 astc::decode(u128::from_le_bytes(bytemuck::pod_read_unaligned(block)), [width, height], write);
             }
         }

@@ -63,7 +63,10 @@ fn full_fields_are_exactly_one() {
     let is_normalised = |format: &&Format| matches!(format.numeric, Numeric::Unorm | Numeric::Srgb);
     for format in Format::all().filter(is_normalised) {
         let ones = &decode(format, [u32::MAX; 4])[..format.component_count()];
-        assert!(ones.iter().zip(format.fields).all(|(&bits, field)| field.is_none() || f32::from_bits(bits) == 1.0), "{format:?}");
+        assert!(
+            ones.iter().zip(format.fields).all(|(&bits, field)| field.is_none() || f32::from_bits(bits) == 1.0),
+            "{format:?}"
+        );
     }
 }
 

@@ -18,8 +18,13 @@ pub const MAX_BINDINGS: u32 = 64;
 pub fn layout() -> Arc<PipelineLayout> {
     static LAYOUT: LazyLock<Arc<PipelineLayout>> = LazyLock::new(|| {
         let descriptor_type = vk::DescriptorType::MUTABLE_EXT;
-        let array =
-            |binding| LayoutBinding { binding, descriptor_type, count: MAX_RESOURCES, has_variable_count: false, immutable_samplers: vec![] };
+        let array = |binding| LayoutBinding {
+            binding,
+            descriptor_type,
+            count: MAX_RESOURCES,
+            has_variable_count: false,
+            immutable_samplers: vec![],
+        };
         let set = SetLayout::new((0..MAX_BINDINGS).map(array).collect());
         set.and_then(|set| PipelineLayout::new(vec![set; MAX_BOUND_SETS])).expect("the layout is within the limits")
     });

@@ -78,7 +78,8 @@ fn plane_formats(info: &ImageInfo) -> impl Iterator<Item = (Contents, &'static F
 fn lay_out_level(info: &ImageInfo, format: &Format, index: u32, offset: u64) -> Level {
     let extent = info.level_extent(index);
     // A decoded plane holds whole blocks too.
-    let units = |texels: u32, axis: usize| texels.next_multiple_of(info.format.block_size()[axis]) / format.block_size()[axis];
+    let units =
+        |texels: u32, axis: usize| texels.next_multiple_of(info.format.block_size()[axis]) / format.block_size()[axis];
     let (width, height) = (units(extent.width, 0), units(extent.height, 1));
     let row_bytes = u64::from(width) * u64::from(format.bytes);
     let row_pitch = if info.linear { row_bytes } else { padded(row_bytes) };

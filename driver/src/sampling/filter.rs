@@ -154,7 +154,8 @@ impl<'b> Sampling<'_, 'b> {
 
     fn blend(&self, texels: &[Vals<'b>], weights: &[Val<'b>]) -> Vals<'b> {
         let (first, weight) = (self.components(&texels[0]).into_iter(), weights[0]);
-        let start = |value| if self.key.averages() { value * weight } else { self.combine(self.nothing(), value, weight) };
+        let start =
+            |value| if self.key.averages() { value * weight } else { self.combine(self.nothing(), value, weight) };
         texels.iter().zip(weights).skip(1).fold(first.map(start).collect(), |sums: Vals, (words, &weight)| {
             self.components(words).into_iter().zip(sums).map(|(value, sum)| self.combine(sum, value, weight)).collect()
         })

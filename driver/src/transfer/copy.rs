@@ -79,7 +79,8 @@ fn buffer_and_image<'a>(
     let bounds = Bounds::new(image, &region.image_subresource, region.image_offset, region.image_extent)?;
     let in_image = Region::of_image(image, plane, bounds)?;
     let vk::Extent3D { width, height, .. } = region.image_extent;
-    let [across, down] = plane.format.blocks([region.buffer_row_length.max(width), region.buffer_image_height.max(height)]);
+    let [across, down] =
+        plane.format.blocks([region.buffer_row_length.max(width), region.buffer_image_height.max(height)]);
     let row_pitch = u64::from(across) * u64::from(plane.format.bytes);
     let slice_pitch = row_pitch.saturating_mul(down.into());
     Ok((Region::of_buffer(range, in_image.size, row_pitch, slice_pitch)?, in_image, bounds))

@@ -5,7 +5,9 @@ mod update;
 use std::sync::Arc;
 
 use ash::vk;
-use scoria_driver::{DescriptorSet, LayoutBinding, MAX_INLINE_BLOCK_SIZE, MAX_SET_DESCRIPTORS, PipelineLayout, SetLayout};
+use scoria_driver::{
+    DescriptorSet, LayoutBinding, MAX_INLINE_BLOCK_SIZE, MAX_SET_DESCRIPTORS, PipelineLayout, SetLayout,
+};
 pub use update::*;
 
 use crate::device::Device;
@@ -30,7 +32,9 @@ fn layout_bindings(info: &In<vk::DescriptorSetLayoutCreateInfo>) -> Vec<LayoutBi
             binding: binding.binding,
             descriptor_type: binding.descriptor_type,
             count: binding.descriptor_count,
-            has_variable_count: flags.get(index).is_some_and(|it| it.contains(vk::DescriptorBindingFlags::VARIABLE_DESCRIPTOR_COUNT)),
+            has_variable_count: flags
+                .get(index)
+                .is_some_and(|it| it.contains(vk::DescriptorBindingFlags::VARIABLE_DESCRIPTOR_COUNT)),
             immutable_samplers: samplers.iter().map(|sampler| sampler.object().clone()).collect(),
         }
     };
@@ -47,12 +51,19 @@ pub fn get_set_layout_support(
     support: &mut In<vk::DescriptorSetLayoutSupport>,
 ) {
     let bindings = layout_bindings(info);
-    let fixed = bindings.iter().filter(|binding| !binding.has_variable_count).fold(0, |sum, binding| binding.count.saturating_add(sum));
+    let fixed = bindings
+        .iter()
+        .filter(|binding| !binding.has_variable_count)
+        .fold(0, |sum, binding| binding.count.saturating_add(sum));
     let limit = |binding: &LayoutBinding| if binding.is_inline() { MAX_INLINE_BLOCK_SIZE } else { MAX_SET_DESCRIPTORS };
     let variable = bindings.iter().find(|binding| binding.has_variable_count).map_or(0, limit);
     let max_variable_descriptor_count = variable.min(MAX_SET_DESCRIPTORS.saturating_sub(fixed));
-    support.set_next(vk::DescriptorSetVariableDescriptorCountLayoutSupport { max_variable_descriptor_count, ..Default::default() });
-    support.supported = (bindings.iter().all(|binding| binding.count <= limit(binding)) && SetLayout::new(bindings).is_ok()).into();
+    support.set_next(vk::DescriptorSetVariableDescriptorCountLayoutSupport {
+        max_variable_descriptor_count,
+        ..Default::default()
+    });
+    support.supported =
+        (bindings.iter().all(|binding| binding.count <= limit(binding)) && SetLayout::new(bindings).is_ok()).into();
 }
 
 pub fn create_pipeline_layout(

@@ -31,7 +31,9 @@ impl Source for In<vk::WriteDescriptorSet<'_>> {
     }
 
     fn inline_word(&self, index: usize) -> [u8; 4] {
-        let bytes = self.next::<vk::WriteDescriptorSetInlineUniformBlock>().map_or(&[][..], In::<vk::WriteDescriptorSetInlineUniformBlock>::data);
+        let bytes = self
+            .next::<vk::WriteDescriptorSetInlineUniformBlock>()
+            .map_or(&[][..], In::<vk::WriteDescriptorSetInlineUniformBlock>::data);
         bytes.as_chunks().0.get(index).copied().unwrap_or_default()
     }
 }
@@ -101,7 +103,11 @@ pub fn update_sets(_: &Device, writes: &[In<vk::WriteDescriptorSet>], copies: &[
             let words = from.read_inline(copy.src_binding, copy.src_array_element).take(count / 4);
             to.write_inline(copy.dst_binding, copy.dst_array_element, words);
         } else {
-            to.write(copy.dst_binding, copy.dst_array_element, from.read(copy.src_binding, copy.src_array_element).take(count));
+            to.write(
+                copy.dst_binding,
+                copy.dst_array_element,
+                from.read(copy.src_binding, copy.src_array_element).take(count),
+            );
         }
     }
 }

@@ -73,6 +73,7 @@ macro_rules! plain_outcomes {
 
 plain_outcomes! {
     () => (), ();
+    u64 => u64, 0;
     bool => vk::Bool32, vk::FALSE;
     Function => Function, None;
 }

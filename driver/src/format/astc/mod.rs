@@ -98,7 +98,8 @@ impl Block {
         let mut modes = [header.take(4); 4];
         if class != 0 {
             let all = below_weights(3 * partitions - 4) << 4 | modes[0];
-            modes = [0, 1, 2, 3].map(|index| (class - 1 + (all >> index & 1)) << 2 | all >> (partitions + 2 * index) & 3);
+            modes =
+                [0, 1, 2, 3].map(|index| (class - 1 + (all >> index & 1)) << 2 | all >> (partitions + 2 * index) & 3);
         }
         let dual_component = (grid.planes == 2).then(|| below_weights(2) as usize);
 
@@ -111,7 +112,8 @@ impl Block {
         let mut values = values.iter().map(|&value| i32::from(value));
         let mut endpoints = [[ERROR; 2]; 4];
         for (pair, &mode) in endpoints.iter_mut().zip(modes) {
-            let own = std::array::from_fn(|index| (index < value_count(mode)).then(|| values.next()).flatten().unwrap_or(0));
+            let own =
+                std::array::from_fn(|index| (index < value_count(mode)).then(|| values.next()).flatten().unwrap_or(0));
             *pair = decode_endpoints(mode, own).map(|color| color.map(|component| component.clamp(0, 255)));
         }
 
@@ -141,7 +143,12 @@ impl Block {
         };
         let (right, down) = (x as i32 % 16, y as i32 % 16);
         let both = (right * down + 8) >> 4;
-        (at(0, 0) * (16 - right - down + both) + at(1, 0) * (right - both) + at(0, 1) * (down - both) + at(1, 1) * both + 8) >> 4
+        (at(0, 0) * (16 - right - down + both)
+            + at(1, 0) * (right - both)
+            + at(0, 1) * (down - both)
+            + at(1, 1) * both
+            + 8)
+            >> 4
     }
 
     /// Each partition has a sawtooth whose slope comes from the seed, and the highest wins.
@@ -180,7 +187,9 @@ fn decode_endpoints(mode: u32, v: [i32; 8]) -> [Color; 2] {
         [base, base + (v[2 * pair + 1] << 25 >> 26)]
     };
     let direct = |pair: usize| [v[2 * pair], v[2 * pair + 1]];
-    let scaled = |alphas: [i32; 2]| [[(v[0] * v[3]) >> 8, (v[1] * v[3]) >> 8, (v[2] * v[3]) >> 8, alphas[0]], [v[0], v[1], v[2], alphas[1]]];
+    let scaled = |alphas: [i32; 2]| {
+        [[(v[0] * v[3]) >> 8, (v[1] * v[3]) >> 8, (v[2] * v[3]) >> 8, alphas[0]], [v[0], v[1], v[2], alphas[1]]]
+    };
     // Endpoints that come brighter first are swapped, and have red and green drawn halfway to blue.
     let ordered = |pair: &dyn Fn(usize) -> [i32; 2]| {
         let alphas = if mode >= 12 { pair(3) } else { [255; 2] };

@@ -189,7 +189,8 @@ fn a_minimum_or_maximum_ignores_texels_without_weight() {
     let scene = Scene::new(info(F::R8_UNORM, 3, 1), &[102u8, 51, 255]);
     // On the first texel, between the first two, on the second, and between the last two.
     let operands = [(Coord(0), floats(|lane| (lane % 4 + 1) as f32 / 6.0))];
-    let reductions = [(vk::SamplerReductionMode::MIN, [0.4, 0.2, 0.2, 0.2]), (vk::SamplerReductionMode::MAX, [0.4, 0.4, 0.2, 1.0])];
+    let reductions =
+        [(vk::SamplerReductionMode::MIN, [0.4, 0.2, 0.2, 0.2]), (vk::SamplerReductionMode::MAX, [0.4, 0.4, 0.2, 1.0])];
     for (reduction, expected) in reductions {
         let sampler = SamplerInfo { reduction, ..sampler(Filter::LINEAR, Mode::CLAMP_TO_EDGE) };
         assert_near(scene.red(sampler, Dimension::D2, &operands), 1e-6, |lane| expected[lane % 4]);

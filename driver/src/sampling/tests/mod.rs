@@ -31,8 +31,13 @@ fn ints(value: impl Fn(usize) -> i32) -> Row {
 /// Binds the descriptors as one array.
 fn bind(device: &Arc<Device>, descriptors: &[Descriptor]) -> (Arc<PipelineLayout>, Bindings) {
     let descriptor_type = vk::DescriptorType::COMBINED_IMAGE_SAMPLER;
-    let binding =
-        LayoutBinding { binding: 0, descriptor_type, count: descriptors.len() as u32, has_variable_count: false, immutable_samplers: Vec::new() };
+    let binding = LayoutBinding {
+        binding: 0,
+        descriptor_type,
+        count: descriptors.len() as u32,
+        has_variable_count: false,
+        immutable_samplers: Vec::new(),
+    };
     let set = DescriptorSet::new(device, SetLayout::new(vec![binding]).unwrap()).unwrap();
     set.write(0, 0, descriptors.iter().copied());
     let layout = PipelineLayout::new(vec![set.layout.clone()]).unwrap();

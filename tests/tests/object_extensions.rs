@@ -1,8 +1,8 @@
 //! What came after Vulkan 1.1 for objects: private data, pushed descriptors, and questions that need no object.
 
 use ash::{ext, khr, vk};
-use scoria_tests::Gpu;
 use scoria_tests::shader::Source;
+use scoria_tests::{Gpu, Options};
 
 #[test]
 fn private_data_belongs_to_one_object_and_one_slot() {
@@ -89,4 +89,23 @@ fn a_push_keeps_the_other_descriptors_and_leaves_earlier_commands_alone() {
         device.destroy_descriptor_set_layout(sets[0], None);
     }
     assert_eq!(buffers.map(|buffer| buffer.read()[0]), [5, 15, 25]);
+}
+
+#[test]
+fn the_structures_of_a_version_agree_with_those_of_its_extensions() {
+    let gpu = Gpu::open(Options { api_version: vk::API_VERSION_1_2, ..Options::default() });
+    let (mut whole, mut part) =
+        (vk::PhysicalDeviceVulkan11Properties::default(), vk::PhysicalDeviceSubgroupProperties::default());
+    let mut features = vk::PhysicalDeviceVulkan12Features::default();
+    // SAFETY: the instance is alive.
+    unsafe {
+        let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut whole).push_next(&mut part);
+        gpu.instance.get_physical_device_properties2(gpu.physical, &mut properties);
+        gpu.instance.get_physical_device_features2(
+            gpu.physical,
+            &mut vk::PhysicalDeviceFeatures2::default().push_next(&mut features),
+        );
+    }
+    assert_eq!((whole.subgroup_size, whole.subgroup_supported_stages), (part.subgroup_size, part.supported_stages));
+    assert_eq!([features.timeline_semaphore, features.draw_indirect_count], [vk::TRUE; 2]);
 }

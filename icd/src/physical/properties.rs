@@ -7,7 +7,7 @@ use super::limits::limits;
 use super::{PhysicalDevice, heap_size};
 use crate::ffi::{In, Out, c_string};
 
-pub const API_VERSION: u32 = vk::make_api_version(0, 1, 1, vk::HEADER_VERSION);
+pub const API_VERSION: u32 = vk::make_api_version(0, 1, 3, vk::HEADER_VERSION);
 /// Scoria has no registered vendor or driver ID, and uses nobody else's.
 pub const VENDOR_ID: u32 = 0;
 pub const DEVICE_ID: u32 = 0;

@@ -88,7 +88,7 @@ fn stand_in_draw(device: &Device, shader: &Arc<Shader>) -> Result<Option<Draw>> 
         Stage::Vertex => (shader.clone(), companion::reader_of(device, shader)?),
         Stage::Fragment => (companion::covering_triangle(device, &[])?, shader.clone()),
         Stage::Compute => return Ok(None),
-        other => bail!("the device has no {other:?} stage"),
+        other => bail!("this command lists vertex, fragment and compute shaders, not the {other:?} stage"),
     };
     let mut draw = Draw::new(vertex, fragment, host::image(device, FORMAT, [1, 1])?, companion::VERTEX_COUNT);
     let mut colors = BTreeSet::new();

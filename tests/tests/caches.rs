@@ -48,7 +48,8 @@ impl Home {
     #[track_caller]
     fn run(&self, settings: &[(&str, &str)]) -> Work {
         let home = self.0.path().to_str().unwrap();
-        let defaults = [DEBUG_LOG, JIT, ("HOME", home), (CACHE_VARIABLE, &format!("{home}/xdg"))];
+        // The second kernel of a hot shader is widened differently for each CPU, which would upset the counts.
+        let defaults = [DEBUG_LOG, JIT, ("SCORIA_DEBUG", ""), ("HOME", home), (CACHE_VARIABLE, &format!("{home}/xdg"))];
         let log = isolated(&[&defaults, settings].concat(), || ());
         assert!(log.lines().all(|line| line.contains(": debug: ") || line.contains(": info: ")), "{log}");
         Work::of(&log)

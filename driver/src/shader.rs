@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use scoria_translate::ir::{End, Op};
+use scoria_translate::ir::Op;
 use scoria_translate::{
     BuiltIn, Compiler, Dimension, ImageAction, Interpolation, Intrinsic, Key, MemoryCache, Slot, spirv, tgsi,
 };
@@ -136,7 +136,7 @@ impl Traits {
             traits.has_barriers |= inst.op == Op::Barrier;
             traits.has_ballots |= inst.op == Op::Ballot;
         });
-        code.function.body.for_each_region(&mut |region| traits.has_loops |= matches!(region.end, End::Loop(_)));
+        traits.has_loops = code.function.has_loops();
         traits
     }
 

@@ -7,6 +7,7 @@ mod batch;
 mod commands;
 mod geometry;
 mod kernels;
+mod outputs;
 mod prepared;
 mod samples;
 mod stages;

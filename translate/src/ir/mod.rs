@@ -166,6 +166,12 @@ impl Function {
         }
     }
 
+    pub fn has_loops(&self) -> bool {
+        let mut found = false;
+        self.body.for_each_region(&mut |region| found |= matches!(region.end, End::Loop(_)));
+        found
+    }
+
     /// Whether some constant differs between lanes.
     pub fn has_lane_constants(&self) -> bool {
         self.insts.iter().any(|inst| matches!(inst.op, Op::Lanes(_)))

@@ -7,7 +7,7 @@ pub(crate) mod rewrite;
 mod unroll;
 
 use crate::error::Result;
-use crate::ir::{End, Function, Op, verify};
+use crate::ir::{Function, Op, verify};
 use crate::shader::{Modes, Shader, Stage};
 use crate::storage::promote::promote;
 
@@ -18,7 +18,7 @@ impl Shader {
     /// Optimises what a front end has built.
     pub fn new(stage: Stage, function: Function, modes: Modes) -> Result<Self> {
         let mut function = run("promote", &function, |function| promote(function, 0));
-        if has_loop(&function) {
+        if function.has_loops() {
             function = run("unroll", &function, unroll::unroll);
         }
         Ok(Self { stage, function: finish(function), modes })
@@ -51,10 +51,4 @@ pub(crate) fn run(name: &str, function: &Function, pass: impl FnOnce(&Function) 
         panic!("after {name}, {fault}:\n{result}");
     }
     result
-}
-
-fn has_loop(function: &Function) -> bool {
-    let mut found = false;
-    function.body.for_each_region(&mut |region| found |= matches!(region.end, End::Loop(_)));
-    found
 }

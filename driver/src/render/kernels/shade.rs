@@ -9,6 +9,7 @@ use super::blend;
 use super::fragment::{FragmentCall, FragmentKey, Uniforms};
 use super::interpolate::Offset;
 use super::pixels::Pixels;
+use crate::render::outputs::Outputs;
 use crate::shader::Varying;
 use crate::{Resources, Shader};
 
@@ -25,7 +26,7 @@ struct Invocation<'a, 'b> {
     pixels: &'a Pixels<'b>,
     key: &'a FragmentKey,
     samples: Vec<Sample<'b>>,
-    outputs: Vec<(Slot, Var<'b>)>,
+    outputs: Outputs<'b>,
 }
 
 /// Adds the samples that pass to `passed`.
@@ -33,8 +34,7 @@ pub fn build<'b>(pixels: &Pixels<'b>, program: Option<Program<'_, 'b>>, key: &Fr
     let b = pixels.b;
     let invoke = |indices: &[Val<'b>]| {
         let samples = indices.iter().map(|&index| Sample { index, is_live: b.var(pixels.covers(index)) }).collect();
-        let slots = program.map_or(&[][..], |(shader, _)| &shader.traits.outputs);
-        let outputs = slots.iter().map(|&slot| (slot, b.var(b.u32(0)))).collect();
+        let outputs = program.map(|(shader, _)| Outputs::new(b, shader)).unwrap_or_default();
         Invocation { pixels, key, samples, outputs }.run(program, passed);
     };
     if key.runs_per_sample {
@@ -61,7 +61,7 @@ impl<'b> Invocation<'_, 'b> {
             }
             self.change_coverage();
             if !key.tests_first {
-                self.test(self.output(Slot::FragDepth));
+                self.test(self.outputs.get(Slot::FragDepth));
             }
             if !is_early {
                 self.count(passed);
@@ -76,10 +76,6 @@ impl<'b> Invocation<'_, 'b> {
 
     fn keep(&self, stays: impl Fn(Val<'b>) -> Val<'b>) {
         self.samples.iter().for_each(|sample| sample.is_live.set(sample.is_live.get() & stays(sample.index)));
-    }
-
-    fn output(&self, slot: Slot) -> Option<Val<'b>> {
-        self.outputs.iter().find(|(written, _)| *written == slot).map(|(_, var)| var.get())
     }
 
     fn test(&self, exported_depth: Option<Val<'b>>) {
@@ -121,10 +117,7 @@ impl<'b> Invocation<'_, 'b> {
                         self.pixels.varying(index, Varying::Linear, self.offset(place, args)),
                 }]
             }
-            Intrinsic::Output(slot) => {
-                self.outputs.iter().filter(|(written, _)| *written == slot).for_each(|(_, var)| var.set(args[0]));
-                smallvec![]
-            }
+            Intrinsic::Output(slot) => self.outputs.set(slot, args[0]),
             Intrinsic::BuiltIn(BuiltIn::SampleMask, _) => smallvec![coverage],
             Intrinsic::BuiltIn(built_in, component) => smallvec![self.built_in(built_in, component.into())],
             Intrinsic::IsHelper => smallvec![!self.is_live()],
@@ -176,11 +169,11 @@ impl<'b> Invocation<'_, 'b> {
     }
 
     fn change_coverage(&self) {
-        if let Some(mask) = self.output(Slot::SampleMask) {
+        if let Some(mask) = self.outputs.get(Slot::SampleMask) {
             self.keep(|sample| ((mask >> sample) & 1).differs(0));
         }
         if let Some(alpha) =
-            self.output(Slot::Location { location: 0, component: 3 }).filter(|_| self.key.alpha_to_coverage)
+            self.outputs.get(Slot::Location { location: 0, component: 3 }).filter(|_| self.key.alpha_to_coverage)
         {
             self.keep(|sample| (alpha.bitcast(Type::F32) * self.key.samples).gt(sample.to_f32() + 0.5));
         }
@@ -191,7 +184,7 @@ impl<'b> Invocation<'_, 'b> {
         for color in &self.key.colors {
             let ty = color.planes.format.component_type();
             let components = |slot: &dyn Fn(u8) -> Slot| {
-                [0, 1, 2, 3].map(|component| match self.output(slot(component)) {
+                [0, 1, 2, 3].map(|component| match self.outputs.get(slot(component)) {
                     _ if component == 3 && self.key.alpha_to_one && ty.is_float() => b.f32(1.0),
                     Some(word) => word.bitcast(ty),
                     None => b.constant(ty, 0).like(component == 3),

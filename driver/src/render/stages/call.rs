@@ -3,11 +3,12 @@
 use std::mem::offset_of;
 
 use bytemuck::Zeroable;
-use scoria_translate::{Access, Buffer, Builder, BuiltIn, Intrinsic, Slot, Type, Val, Vals, Var};
+use scoria_translate::{Access, Buffer, Builder, BuiltIn, Intrinsic, Type, Val, Vals};
 use smallvec::smallvec;
 
 use super::AttributeSource;
 use crate::render::geometry::vertices::{ClipGroup, VaryingGroup};
+use crate::render::outputs::Outputs;
 use crate::{ResourceKey, Resources, Shader};
 
 /// An array of records.
@@ -110,26 +111,9 @@ impl<'b> Call<'b> {
     }
 }
 
-/// What a shader has written to each of its outputs.
-pub(super) struct Outputs<'b>(Vec<(Slot, Var<'b>)>);
-
 impl<'b> Outputs<'b> {
-    pub fn new(b: &'b Builder, shader: &Shader) -> Self {
-        Self(shader.traits.outputs.iter().map(|&slot| (slot, b.var(b.u32(0)))).collect())
-    }
-
-    pub fn get(&self, slot: Slot) -> Option<Val<'b>> {
-        self.0.iter().find(|(written, _)| *written == slot).map(|(_, var)| var.get())
-    }
-
-    /// Gives the results of an `Output` intrinsic.
-    pub fn set(&self, slot: Slot, word: Val<'b>) -> Vals<'b> {
-        self.0.iter().filter(|(written, _)| *written == slot).for_each(|(_, var)| var.set(word));
-        Vals::new()
-    }
-
     /// Stores the outputs as a record of so many words, four at a time.
-    pub fn store(&self, call: Call<'b>, index: Val<'b>, record_words: u32) {
+    pub(super) fn store(&self, call: Call<'b>, index: Val<'b>, record_words: u32) {
         let records = Buffer::unbounded(call.address(offset_of!(StageCall, outputs)), Access::Local);
         let word = |at: u32| self.0.iter().find(|(slot, _)| slot.word() == Some(at)).map(|(_, var)| var.get());
         for first in (0..record_words).step_by(4) {
@@ -141,7 +125,7 @@ impl<'b> Outputs<'b> {
     }
 
     /// The reverse of [`Self::store`].
-    pub fn load(&self, call: Call<'b>, index: Val<'b>, record_words: u32) {
+    pub(super) fn load(&self, call: Call<'b>, index: Val<'b>, record_words: u32) {
         let records = Buffer::fixed(call.address(offset_of!(StageCall, inputs)));
         for (word, var) in self.0.iter().filter_map(|(slot, var)| Some((slot.word()?, var))) {
             var.set(records.load_run(Type::I32, 4, (index * record_words + word / 4 * 4) * 4)[word as usize % 4]);

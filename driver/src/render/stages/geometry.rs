@@ -6,7 +6,8 @@ use std::sync::Arc;
 use scoria_translate::{Access, Buffer, Builder, BuiltIn, Intrinsic, Kernel, Type, Vals};
 use smallvec::smallvec;
 
-use super::call::{Call, Outputs, StageCall};
+use super::call::{Call, StageCall};
+use crate::render::outputs::Outputs;
 use crate::{ResourceKey, Result, Shader};
 
 pub fn kernel(shader: &Shader, resources: ResourceKey, invocations: u32, max_vertices: u32) -> Result<Arc<Kernel>> {

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use scoria_translate::{Access, Buffer, Builder, BuiltIn, Intrinsic, Kernel, Record, Slot, Type, Val, Vals};
 use smallvec::{SmallVec, smallvec};
 
-use super::call::{Call, Outputs, StageCall};
+use super::call::{Call, StageCall};
 use super::fetch::fetch;
 use crate::render::geometry::vertices::{ClipGroup, VaryingGroup};
+use crate::render::outputs::Outputs;
 use crate::shader::{Traits, Varying};
 use crate::{MAX_DISTANCES, ResourceKey, Result, Shader, VertexAttribute};
 

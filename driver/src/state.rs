@@ -9,6 +9,7 @@ use crate::{Format, Shader};
 
 pub const MAX_COLOR_ATTACHMENTS: usize = 8;
 pub const MAX_VERTEX_BINDINGS: usize = 32;
+pub const MAX_SAMPLES: usize = 8;
 pub const MAX_VIEWPORTS: usize = 16;
 pub const MAX_PATCH_SIZE: u32 = 32;
 pub const MAX_TESSELLATION_LEVEL: u32 = 64;
@@ -42,6 +43,8 @@ pub struct GraphicsState {
     pub depth: DepthState,
     pub stencil: StencilState,
     pub blend: BlendState,
+    /// The aspects of the attachments that shaders may also read as images.
+    pub feedback_loop: vk::ImageAspectFlags,
 }
 
 impl GraphicsState {
@@ -79,13 +82,21 @@ pub struct VertexAttribute {
 #[derive(Clone, Copy, Default)]
 pub struct RasterState {
     pub discard: bool,
+    /// The geometry shader's stream that is rasterised.
+    pub stream: u32,
     pub depth_clamp: bool,
+    /// Unless it is given, depth is clipped when it is not clamped.
+    pub depth_clip: Option<bool>,
+    /// The view volume starts at a depth of `-w`, and not at zero.
+    pub depth_from_negative_one: bool,
+    pub provoking_vertex: vk::ProvokingVertexModeEXT,
     pub polygon_mode: vk::PolygonMode,
     pub cull_mode: vk::CullModeFlags,
     pub front_face: vk::FrontFace,
     pub line_width: f32,
-    /// Lines are runs of whole pixels, and not rectangles.
-    pub bresenham_lines: bool,
+    pub line_mode: vk::LineRasterizationModeKHR,
+    pub line_stipple_enable: bool,
+    pub line_stipple: LineStipple,
     pub depth_bias_enable: bool,
     pub depth_bias: DepthBias,
 }
@@ -95,6 +106,17 @@ pub struct DepthBias {
     pub constant: f32,
     pub slope: f32,
     pub clamp: f32,
+    /// The unit of `constant`.
+    pub representation: vk::DepthBiasRepresentationEXT,
+    /// The unit may not be rounded up.
+    pub is_exact: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct LineStipple {
+    /// The pixels that each bit of the pattern lasts for.
+    pub factor: u32,
+    pub pattern: u16,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -105,6 +127,20 @@ pub struct MultisampleState {
     pub min_sample_shading: f32,
     pub alpha_to_coverage: bool,
     pub alpha_to_one: bool,
+    pub sample_locations_enable: bool,
+    pub sample_locations: SampleLocations,
+}
+
+/// Where each sample lies in every pixel, in sixteenths from its upper left corner.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct SampleLocations(pub [[u8; 2]; MAX_SAMPLES]);
+
+impl SampleLocations {
+    pub fn new(locations: &[vk::SampleLocationEXT]) -> Self {
+        let sixteenths =
+            |location: &vk::SampleLocationEXT| [location.x, location.y].map(|at| ((at * 16.0) as u8).min(15));
+        Self(std::array::from_fn(|sample| locations.get(sample).map_or([8, 8], sixteenths)))
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -125,21 +161,33 @@ pub struct StencilState {
 
 #[derive(Clone, Default)]
 pub struct BlendState {
-    pub logic_op: Option<vk::LogicOp>,
+    pub logic_op_enable: bool,
+    pub logic_op: vk::LogicOp,
     pub attachments: SmallVec<[AttachmentBlend; 4]>,
+    /// A bit for each attachment that is not written, whatever its write mask.
+    pub disabled_writes: u32,
     pub constants: [f32; 4],
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct AttachmentBlend {
-    /// The fragment output that the attachment takes.
-    pub location: u32,
-    /// The equations for colour and for alpha, if blending is on.
-    pub equations: Option<[BlendEquation; 2]>,
+    pub enable: bool,
+    /// For colour and for alpha. An advanced operation is the `op` of the first.
+    pub equations: [BlendEquation; 2],
+    pub advanced: AdvancedBlend,
     pub write_mask: vk::ColorComponentFlags,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// How an advanced operation reads its colours. The default is Vulkan's.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct AdvancedBlend {
+    /// The colour is not premultiplied by its alpha.
+    pub is_source_straight: bool,
+    pub is_destination_straight: bool,
+    pub overlap: vk::BlendOverlapEXT,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct BlendEquation {
     pub source: vk::BlendFactor,
     pub destination: vk::BlendFactor,

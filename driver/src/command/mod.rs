@@ -13,7 +13,7 @@ pub use transfer::Transfer;
 
 use crate::{
     AttachmentSlot, Bindings, BufferRange, ClearValue, DrawRange, DrawState, Event, IndexBuffer, Queries, QueryKind,
-    Rendering, ResultLayout, Shader,
+    Rendering, RenderingChange, ResultLayout, Shader,
 };
 
 /// A finished recording. Any number of submissions and other recordings may share it.
@@ -24,6 +24,7 @@ pub struct CommandList(pub(crate) Vec<Command>);
 pub(crate) enum Command {
     BeginRendering(Box<Rendering>),
     EndRendering,
+    ChangeRendering(Box<RenderingChange>),
     ClearAttachment(Box<(AttachmentSlot, ClearValue, vk::ClearRect)>),
     /// Holds for the draws that follow in this list.
     SetDrawState(DrawState),

@@ -63,10 +63,7 @@ impl DynamicState {
                 copy_stencil_ops(&mut to.stencil.front, from.stencil.front);
                 copy_stencil_ops(&mut to.stencil.back, from.stencil.back);
             }),
-            // The pipeline still decides whether there is one.
-            vk::DynamicState::LOGIC_OP_EXT => {
-                Self(|to, from, _| to.blend.logic_op = to.blend.logic_op.and(from.blend.logic_op))
-            }
+            vk::DynamicState::LOGIC_OP_EXT => fields!(blend.logic_op),
             // No line is stippled.
             vk::DynamicState::LINE_STIPPLE_KHR => Self(|_, _, _| ()),
             other => return Err(Error::Unsupported(format!("the dynamic state {other:?}"))),

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::{Command, CommandList, DrawCount, GraphicsPipeline, Groups, Transfer};
 use crate::{
     AttachmentSlot, Bindings, BufferRange, ClearValue, DrawRange, DrawState, Event, GraphicsState, IndexBuffer,
-    MAX_VERTEX_BINDINGS, Queries, QueryKind, Rendering, ResultLayout, Shader,
+    MAX_VERTEX_BINDINGS, Queries, QueryKind, Rendering, RenderingChange, ResultLayout, Shader,
 };
 
 /// Draws and dispatches with no pipeline bound are left out.
@@ -91,6 +91,10 @@ impl Recorder {
 
     pub fn end_rendering(&mut self) {
         self.commands.push(Command::EndRendering);
+    }
+
+    pub fn change_rendering(&mut self, change: RenderingChange) {
+        self.commands.push(Command::ChangeRendering(Box::new(change)));
     }
 
     pub fn clear_attachment(&mut self, slot: AttachmentSlot, value: ClearValue, rect: vk::ClearRect) {

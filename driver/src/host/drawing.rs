@@ -45,9 +45,8 @@ impl Draw {
     /// Makes an image the target of the fragment shader's output at a location.
     pub fn set_color(&mut self, location: usize, view: Arc<ImageView>) {
         let count = self.targets.colors.len().max(location + 1);
-        let overwrite =
-            |location| AttachmentBlend { location, equations: None, write_mask: vk::ColorComponentFlags::RGBA };
-        self.graphics.blend.attachments = (0..count as u32).map(overwrite).collect();
+        let overwrite = |_| AttachmentBlend { write_mask: vk::ColorComponentFlags::RGBA, ..Default::default() };
+        self.graphics.blend.attachments = (0..count).map(overwrite).collect();
         self.targets.colors.resize(count, None);
         self.targets.colors[location] = Some(kept(view));
     }

@@ -57,6 +57,7 @@ impl Executor {
                 self.renderer.end()?;
                 self.barrier()?;
             }
+            Command::ChangeRendering(change) => self.renderer.change(change)?,
             Command::ClearAttachment(clear) => self.renderer.clear(clear.0, clear.1, &clear.2)?,
             Command::SetDrawState(state) => bound.state = Some(state),
             Command::SetIndexBuffer(indices) => bound.indices = Some(indices),

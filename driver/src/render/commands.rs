@@ -40,6 +40,12 @@ pub enum AttachmentSlot {
     Stencil,
 }
 
+/// A change to the rendering under way.
+pub enum RenderingChange {
+    /// The fragment output that each colour attachment takes. It starts as the attachment's own number.
+    Locations(SmallVec<[u32; 4]>),
+}
+
 /// What is bound for a draw. Draws that share an `Arc` share the work of preparing it.
 #[derive(Clone)]
 pub struct DrawState {

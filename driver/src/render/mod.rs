@@ -44,6 +44,8 @@ pub struct Renderer {
     target: Target,
     draws: Vec<Prepared>,
     batches: Vec<Batch>,
+    /// The rendering has not changed since the last draw was prepared.
+    is_last_draw_current: bool,
     part_size: usize,
     counters: Counters,
     /// These two keep their memory from pass to pass.
@@ -70,13 +72,31 @@ impl Renderer {
     pub fn new(device: Arc<Device>) -> Self {
         let workers = (0..device.pool.threads()).map(|_| Mutex::default()).collect();
         let (target, draws, batches, chunks) = Default::default();
-        Self { device, target, draws, batches, part_size: 0, counters: Counters::default(), chunks, workers }
+        Self {
+            device,
+            target,
+            draws,
+            batches,
+            is_last_draw_current: false,
+            part_size: 0,
+            counters: Counters::default(),
+            chunks,
+            workers,
+        }
     }
 
     pub fn begin(&mut self, rendering: &Rendering) -> Result<()> {
         self.forget_work();
         self.draws.clear();
         self.target = Target::new(&self.device, rendering)?;
+        Ok(())
+    }
+
+    pub fn change(&mut self, change: &RenderingChange) -> Result<()> {
+        match change {
+            RenderingChange::Locations(locations) => self.target.locations.clone_from(locations),
+        }
+        self.is_last_draw_current = false;
         Ok(())
     }
 
@@ -98,15 +118,17 @@ impl Renderer {
             self.flush()?;
         }
         let variant = Variant::new(&self.device, state, batch::packs_instances(range), &self.counters);
-        if !self.draws.last().is_some_and(|last| last.serves(state, &variant, &self.counters)) {
+        let previous = self.draws.last().filter(|_| self.is_last_draw_current);
+        if !previous.is_some_and(|last| last.serves(state, &variant, &self.counters)) {
             self.draws.push(Prepared::new(
                 &self.device,
                 &self.target,
                 state,
                 variant,
                 self.counters.clone(),
-                self.draws.last(),
+                previous,
             )?);
+            self.is_last_draw_current = true;
             self.part_size += size_of::<Prepared>();
         }
         let prepared = self.draws.last().expect("one was just made");

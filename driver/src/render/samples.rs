@@ -1,6 +1,7 @@
 //! Where a pixel's samples lie.
 
-pub const MAX_SAMPLES: usize = 8;
+use crate::MAX_SAMPLES;
+
 /// The unit of a sample position.
 pub const SIXTEENTHS: f32 = 16.0;
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ash::vk;
 use scoria_translate::Kernel;
+use smallvec::SmallVec;
 
 use super::kernels::resolve;
 use super::vector::set_bits;
@@ -101,6 +102,8 @@ pub struct Target {
     /// The layers that are rendered to.
     pub layers: Vec<u32>,
     view_mask: u32,
+    /// See [`super::RenderingChange::Locations`].
+    pub locations: SmallVec<[u32; 4]>,
 }
 
 impl Target {

@@ -1,7 +1,7 @@
 //! Render passes and dynamic rendering, which record the same commands.
 
 use ash::vk;
-use scoria_driver::{Attachment, AttachmentSlot, ClearValue, Rendering};
+use scoria_driver::{Attachment, AttachmentSlot, ClearValue, Rendering, RenderingChange};
 
 use super::CommandBuffer;
 use crate::ffi::{In, member};
@@ -77,8 +77,11 @@ pub fn clear_attachments(buffer: &mut CommandBuffer, attachments: &[In<vk::Clear
     }
 }
 
-/// Draws take the locations from their pipeline, which must have the same.
-pub fn set_attachment_locations(_: &mut CommandBuffer, _: &In<vk::RenderingAttachmentLocationInfoKHR>) {}
+/// A pipeline must have the same locations, so its own are not read.
+pub fn set_attachment_locations(buffer: &mut CommandBuffer, info: &In<vk::RenderingAttachmentLocationInfoKHR>) {
+    let locations = In::values(member!(info.p_color_attachment_locations[color_attachment_count]));
+    buffer.recorder.change_rendering(RenderingChange::Locations(locations.into()));
+}
 
 /// An input attachment is read through its descriptor, so its index is not needed.
 pub fn set_input_indices(_: &mut CommandBuffer, _: &In<vk::RenderingInputAttachmentIndexInfoKHR>) {}

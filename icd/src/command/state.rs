@@ -43,7 +43,7 @@ pub fn set_scissor(buffer: &mut CommandBuffer, first: u32, scissors: &[vk::Rect2
 }
 
 pub fn set_depth_bias(buffer: &mut CommandBuffer, constant: f32, clamp: f32, slope: f32) {
-    buffer.recorder.dynamic_state().raster.depth_bias = DepthBias { constant, slope, clamp };
+    buffer.recorder.dynamic_state().raster.depth_bias = DepthBias { constant, slope, clamp, ..Default::default() };
 }
 
 pub fn set_blend_constants(buffer: &mut CommandBuffer, constants: &In<[f32; 4]>) {

@@ -111,15 +111,18 @@ fn raster(info: &In<vk::PipelineRasterizationStateCreateInfo>) -> RasterState {
         cull_mode: info.cull_mode,
         front_face: info.front_face,
         line_width: info.line_width,
-        bresenham_lines: info
+        line_mode: info
             .next::<vk::PipelineRasterizationLineStateCreateInfoKHR>()
-            .is_some_and(|lines| lines.line_rasterization_mode == vk::LineRasterizationModeKHR::BRESENHAM),
+            .map(|lines| lines.line_rasterization_mode)
+            .unwrap_or_default(),
         depth_bias_enable: on(info.depth_bias_enable),
         depth_bias: DepthBias {
             constant: info.depth_bias_constant_factor,
             slope: info.depth_bias_slope_factor,
             clamp: info.depth_bias_clamp,
+            ..Default::default()
         },
+        ..Default::default()
     }
 }
 
@@ -155,20 +158,16 @@ fn read_fragment_state(
         state.stencil =
             StencilState { test: outputs.stencil && on(info.stencil_test_enable), front: info.front, back: info.back };
     }
-    let locations =
-        info.next::<vk::RenderingAttachmentLocationInfoKHR>().filter(|_| info.render_pass == vk::RenderPass::null());
-    let locations =
-        locations.map_or(&[][..], |list| member!(list.p_color_attachment_locations[color_attachment_count]));
-    let location = |index: u32| locations.get(index as usize).map_or(index, |location| **location);
     if outputs.color
         && let Some(info) = member!(*info.p_color_blend_state)
     {
         state.blend = BlendState {
-            logic_op: on(info.logic_op_enable).then_some(info.logic_op),
+            logic_op_enable: on(info.logic_op_enable),
+            logic_op: info.logic_op,
+            disabled_writes: 0,
             attachments: In::values(member!(info.p_attachments[attachment_count]))
                 .iter()
-                .zip(0..)
-                .map(|(blend, index)| attachment_blend(blend, location(index)))
+                .map(attachment_blend)
                 .collect(),
             constants: info.blend_constants,
         };
@@ -183,16 +182,18 @@ fn multisample(info: &In<vk::PipelineMultisampleStateCreateInfo>) -> Multisample
         min_sample_shading: if on(info.sample_shading_enable) { info.min_sample_shading } else { 0.0 },
         alpha_to_coverage: on(info.alpha_to_coverage_enable),
         alpha_to_one: on(info.alpha_to_one_enable),
+        ..Default::default()
     }
 }
 
-fn attachment_blend(info: &vk::PipelineColorBlendAttachmentState, location: u32) -> AttachmentBlend {
+fn attachment_blend(info: &vk::PipelineColorBlendAttachmentState) -> AttachmentBlend {
     let equation = |source, destination, op| BlendEquation { source, destination, op };
     let color = equation(info.src_color_blend_factor, info.dst_color_blend_factor, info.color_blend_op);
     let alpha = equation(info.src_alpha_blend_factor, info.dst_alpha_blend_factor, info.alpha_blend_op);
     AttachmentBlend {
-        location,
-        equations: on(info.blend_enable).then_some([color, alpha]),
+        enable: on(info.blend_enable),
+        equations: [color, alpha],
+        advanced: Default::default(),
         write_mask: info.color_write_mask,
     }
 }

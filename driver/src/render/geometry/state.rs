@@ -73,7 +73,7 @@ impl GeometryState {
             culls_back: raster.cull_mode.contains(vk::CullModeFlags::BACK),
             is_positive_front: raster.front_face == vk::FrontFace::CLOCKWISE,
             line_width: raster.line_width.clamp(LINE_WIDTH_RANGE[0], LINE_WIDTH_RANGE[1]),
-            is_bresenham: raster.bresenham_lines
+            is_bresenham: raster.line_mode == vk::LineRasterizationModeKHR::BRESENHAM
                 && (corners == 2 || (corners == 3 && raster.polygon_mode == vk::PolygonMode::LINE)),
         }
     }

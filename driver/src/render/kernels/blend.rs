@@ -7,11 +7,16 @@ use scoria_translate::{Type, Val, Vals};
 
 use super::fragment::{ColorOutput, Uniforms};
 use super::pixels::Pixels;
-use crate::{BlendEquation, Numeric};
+use crate::{AttachmentBlend, BlendEquation, Numeric};
 
 type Color<'b> = [Val<'b>; 4];
 
 const ALPHA: usize = 3;
+
+/// Leaves out what has no effect, so that it makes no variant.
+pub fn essentials(blend: AttachmentBlend) -> AttachmentBlend {
+    if blend.enable { blend } else { AttachmentBlend { write_mask: blend.write_mask, ..Default::default() } }
+}
 
 /// The words that replace `old`. `sources` has the shader's colour and its second colour.
 pub fn build<'b>(
@@ -23,7 +28,7 @@ pub fn build<'b>(
 ) -> Vals<'b> {
     let format = output.planes.format;
     let takes_logic_op = format.is_integer() || matches!(format.numeric, Numeric::Unorm | Numeric::Snorm);
-    let words = match (logic_op, output.blend.equations) {
+    let words = match (logic_op, output.blend.enable.then_some(output.blend.equations)) {
         (Some(op), _) if takes_logic_op => {
             format.pack(sources[0]).into_iter().zip(old).map(|(new, &old)| logic(op, new, old)).collect()
         }

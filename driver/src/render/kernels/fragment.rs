@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::depth_stencil::{self, Tests};
 use super::pixels::{Layout, Pixels};
-use super::shade;
+use super::{blend, shade};
 use crate::render::AttachmentSlot;
 use crate::render::target::{Planes, Target};
 use crate::render::tile::{Plane, Triangles};
@@ -44,6 +44,8 @@ pub struct FragmentKey {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ColorOutput {
     pub attachment: u32,
+    /// The fragment output that it takes.
+    pub location: u32,
     pub planes: Planes,
     pub blend: AttachmentBlend,
 }
@@ -89,12 +91,16 @@ impl FragmentKey {
         let has = |property: fn(&Shader) -> bool| shader.is_some_and(property);
         let writes = |slot: Slot| shader.is_some_and(|shader| shader.traits.writes(slot));
         let color = |(index, blend): (usize, &AttachmentBlend)| {
-            let (planes, location) = (target.planes(AttachmentSlot::Color(index))?, blend.location);
+            let planes = target
+                .planes(AttachmentSlot::Color(index))
+                .filter(|_| state.blend.disabled_writes >> index & 1 == 0)?;
+            let location = target.locations.get(index).copied().unwrap_or(index as u32);
             let is_written = (0..4).any(|component| writes(Slot::Location { location, component }));
             (is_written && planes.format.component_bits(blend.write_mask) != [0; 4]).then_some(ColorOutput {
                 attachment: index as u32,
+                location,
                 planes,
-                blend: *blend,
+                blend: blend::essentials(*blend),
             })
         };
         let multisample = state.multisample;
@@ -113,7 +119,7 @@ impl FragmentKey {
                 && (has(|shader| shader.traits.runs_per_sample)
                     || multisample.min_sample_shading * samples as f32 > 1.0),
             colors: state.blend.attachments.iter().enumerate().filter_map(color).collect(),
-            logic_op: state.blend.logic_op,
+            logic_op: state.blend.logic_op_enable.then_some(state.blend.logic_op),
             alpha_to_coverage,
             alpha_to_one: multisample.alpha_to_one,
             tests: (tests.stencil.is_some() || tests.bounds.is_some() || (is_late && tests.depth.is_some()))

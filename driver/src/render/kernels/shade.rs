@@ -191,7 +191,7 @@ impl<'b> Invocation<'_, 'b> {
                 })
             };
             let sources = [
-                components(&|component| Slot::Location { location: color.blend.location, component }),
+                components(&|component| Slot::Location { location: color.location, component }),
                 components(&Slot::SecondColor),
             ];
             for sample in &self.samples {

@@ -13,11 +13,11 @@ use smallvec::SmallVec;
 use super::Site;
 use super::buffer::{BLOCKS, Block, Buffer};
 use super::setup::Triangles;
+use crate::MAX_SAMPLES;
 use crate::query::Statistic;
 use crate::render::Part;
 use crate::render::kernels::fragment::{FragmentCall, Uniforms};
 use crate::render::prepared::Prepared;
-use crate::render::samples::MAX_SAMPLES;
 use crate::render::vector::{LANES, interleave};
 
 /// Blocks that are collected before they are shaded.

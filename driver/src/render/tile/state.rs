@@ -52,7 +52,7 @@ impl TileState {
 
         let replaces = |color: &ColorOutput| {
             let bits = |components| color.planes.format.component_bits(components);
-            color.blend.equations.is_none() && bits(color.blend.write_mask) == bits(ColorComponentFlags::RGBA)
+            !color.blend.enable && bits(color.blend.write_mask) == bits(ColorComponentFlags::RGBA)
         };
         let color_count = target.attachments.iter().filter(|attachment| attachment.planes.format.is_color()).count();
         let replaces_all =

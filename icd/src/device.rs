@@ -7,8 +7,9 @@ use ash::{khr, vk};
 use scoria_driver::{self as driver, Scheduler, Settings, Until};
 
 use crate::error::Result;
+use crate::extensions::{DEVICE_EXTENSIONS, Enabled, check_features};
 use crate::ffi::{In, New, Out, Owned, Pooled, member};
-use crate::physical::{API_VERSION, DEVICE_EXTENSIONS, Enabled, PhysicalDevice, check_features};
+use crate::physical::{API_VERSION, PhysicalDevice};
 use crate::queue::Queue;
 
 pub struct Device {

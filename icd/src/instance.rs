@@ -5,8 +5,9 @@ use std::ffi::CStr;
 use ash::vk;
 
 use crate::error::{Result, Status, start_log};
+use crate::extensions::{Enabled, INSTANCE_EXTENSIONS};
 use crate::ffi::{Enumeration, In, New, Out, Owned, Pooled, member};
-use crate::physical::{API_VERSION, Enabled, INSTANCE_EXTENSIONS, PhysicalDevice};
+use crate::physical::{API_VERSION, PhysicalDevice};
 
 /// The newest version of the loader's driver interface that the library follows.
 const LOADER_INTERFACE: u32 = 7;

@@ -7,9 +7,10 @@ use std::ffi::CStr;
 use ash::vk;
 
 use crate::device::Device;
+use crate::extensions::Enabled;
 use crate::ffi::Function;
 use crate::instance::Instance;
-use crate::physical::{API_VERSION, Enabled};
+use crate::physical::API_VERSION;
 
 /// What an entry point takes as its first argument.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -10,16 +10,23 @@ use super::{Group, Level};
 use crate::device::destroy;
 use crate::ffi::{In, export};
 use crate::{
-    buffer, command, descriptor, device, image, instance, memory, physical, pipeline, private_data, query, queue,
-    render_pass, sampler, sync, wsi,
+    buffer, command, descriptor, device, extensions, image, instance, memory, physical, pipeline, private_data, query,
+    queue, render_pass, sampler, sync, wsi,
 };
+
+mod signatures {
+    pub use ash::vk::*;
+
+    #[allow(unused_imports)]
+    pub use crate::newer::*;
+}
 
 macro_rules! groups {
     ($($level:ident, $origin:expr => { $($signature:ident: $handler:expr,)* })*) => {
         pub(super) static GROUPS: &[Group] = &[LOADER, $(Group {
             level: Level::$level,
             origin: $origin,
-            entries: &[$((stringify!($signature), || export($handler, None::<vk::$signature>)),)*],
+            entries: &[$((stringify!($signature), || export($handler, None::<signatures::$signature>)),)*],
         },)*];
     };
 }
@@ -54,9 +61,9 @@ groups! {
 
     PhysicalDevice, Core(0) => {
         PFN_vkCreateDevice: device::create_device,
-        PFN_vkEnumerateDeviceExtensionProperties: physical::enumerate_extensions,
-        PFN_vkEnumerateDeviceLayerProperties: physical::enumerate_layers,
-        PFN_vkGetPhysicalDeviceFeatures: physical::get_features,
+        PFN_vkEnumerateDeviceExtensionProperties: extensions::enumerate_extensions,
+        PFN_vkEnumerateDeviceLayerProperties: extensions::enumerate_layers,
+        PFN_vkGetPhysicalDeviceFeatures: extensions::get_features,
         PFN_vkGetPhysicalDeviceFormatProperties: physical::get_format_properties,
         PFN_vkGetPhysicalDeviceImageFormatProperties: physical::get_image_format_properties,
         PFN_vkGetPhysicalDeviceMemoryProperties: physical::get_memory_properties,
@@ -65,7 +72,7 @@ groups! {
         PFN_vkGetPhysicalDeviceSparseImageFormatProperties: physical::get_sparse_format_properties,
     }
     PhysicalDevice, Promoted(1, khr::get_physical_device_properties2::NAME) => {
-        PFN_vkGetPhysicalDeviceFeatures2: physical::get_features2,
+        PFN_vkGetPhysicalDeviceFeatures2: extensions::get_features2,
         PFN_vkGetPhysicalDeviceFormatProperties2: physical::get_format_properties2,
         PFN_vkGetPhysicalDeviceImageFormatProperties2: physical::get_image_format_properties2,
         PFN_vkGetPhysicalDeviceMemoryProperties2: physical::get_memory_properties2,

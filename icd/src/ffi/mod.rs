@@ -13,4 +13,5 @@ pub use call::{Function, Handler, export};
 pub(crate) use input::member;
 pub use input::{Array, Bytes, In, Opaque};
 pub use object::{Allocator, New, Object, Owned, Pooled};
+pub(crate) use output::enumeration;
 pub use output::{Enumeration, Out, OutArray, OutBytes, SizedBytes, c_string};

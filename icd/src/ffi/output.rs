@@ -35,6 +35,26 @@ pub struct Enumeration<'a, T, Count = u32> {
     first: *mut T,
 }
 
+/// The [`Enumeration`] of an output structure's members: `enumeration!(out.pointer[count_field])`.
+macro_rules! enumeration {
+    ($parent:ident.$pointer:ident[$count:ident]) => {
+        // SAFETY: the pointer and its count are members of a structure that the application vouches for.
+        unsafe { $crate::ffi::Enumeration::new($parent.$pointer, &mut $parent.$count) }
+    };
+}
+pub(crate) use enumeration;
+
+impl<'a, T> Enumeration<'a, T> {
+    /// The body of [`enumeration`].
+    ///
+    /// # Safety
+    /// `first` is null, or points to room for `count` items.
+    pub unsafe fn new(first: *mut T, count: &'a mut u32) -> Self {
+        // SAFETY: only numbers are written through the reference, so the count stays initialised.
+        Self { count: unsafe { &mut *std::ptr::from_mut(count).cast() }, first }
+    }
+}
+
 /// The size and data of such a call.
 pub type SizedBytes<'a> = Enumeration<'a, u8, usize>;
 

@@ -1,19 +1,14 @@
 //! The physical device: what it is, and what it can do.
 
-mod extensions;
-mod features;
 mod formats;
 mod limits;
 mod properties;
-mod resources;
-mod versions;
 
 use std::sync::LazyLock;
 
 use ash::vk;
-pub use extensions::*;
-pub use features::*;
 pub use formats::*;
+pub use limits::*;
 pub use properties::*;
 
 use crate::error::Status;

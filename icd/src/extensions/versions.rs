@@ -4,20 +4,21 @@ use std::ffi::CStr;
 
 use ash::{ext, khr, vk};
 
-use super::DEVICE_EXTENSIONS;
-use super::features::{check_one, is_supported};
-use super::limits::SAMPLE_COUNTS;
-use super::properties::report_extensions;
+use super::declare::check_one;
+use super::{DEVICE_EXTENSIONS, is_supported, report_extensions};
 use crate::error::Result;
-use crate::ffi::In;
+use crate::ffi::{In, enumeration};
+use crate::newer::{PhysicalDeviceVulkan14Features, PhysicalDeviceVulkan14Properties};
+use crate::physical::{SAMPLE_COUNTS, build_uuid};
 
 /// Inline uniform blocks are part of their sets, so only the size of a set limits them.
 const INLINE_TOTAL_SIZE: u32 = scoria_driver::MAX_SET_DESCRIPTORS;
 
 /// The features that stand for an extension which had no structure for them.
-const STAND_INS: [(&str, &CStr); 6] = [
+const STAND_INS: [(&str, &CStr); 7] = [
     ("descriptor_indexing", ext::descriptor_indexing::NAME),
     ("draw_indirect_count", khr::draw_indirect_count::NAME),
+    ("push_descriptor", khr::push_descriptor::NAME),
     ("sampler_filter_minmax", ext::sampler_filter_minmax::NAME),
     ("sampler_mirror_clamp_to_edge", khr::sampler_mirror_clamp_to_edge::NAME),
     ("shader_output_layer", ext::shader_viewport_index_layer::NAME),
@@ -81,6 +82,13 @@ features! {
         subgroup_size_control, compute_full_subgroups, synchronization2, texture_compression_astc_hdr,
         shader_zero_initialize_workgroup_memory, dynamic_rendering, shader_integer_dot_product, maintenance4,
     }
+    PhysicalDeviceVulkan14Features {
+        global_priority_query, shader_subgroup_rotate, shader_subgroup_rotate_clustered, shader_float_controls2,
+        shader_expect_assume, rectangular_lines, bresenham_lines, smooth_lines, stippled_rectangular_lines,
+        stippled_bresenham_lines, stippled_smooth_lines, vertex_attribute_instance_rate_divisor,
+        vertex_attribute_instance_rate_zero_divisor, index_type_uint8, dynamic_rendering_local_read, maintenance5,
+        maintenance6, pipeline_protected_access, pipeline_robustness, host_image_copy, push_descriptor,
+    }
 }
 
 /// Fills a structure in the chain, if it is there: the members that are its own, and then those of each part.
@@ -96,6 +104,42 @@ macro_rules! gather {
                 let part: vk::$part = In::ask(report_extensions);
                 $(gather!(@copy whole part $name $($renamed)?);)*
             )*
+        }
+    };
+}
+
+/// An image's bytes are the same in every layout, so the host copies in any that Vulkan 1.4 has.
+const HOST_COPY_LAYOUTS: [vk::ImageLayout; 17] = {
+    use vk::ImageLayout as Layout;
+    [
+        Layout::GENERAL,
+        Layout::COLOR_ATTACHMENT_OPTIMAL,
+        Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL,
+        Layout::DEPTH_STENCIL_READ_ONLY_OPTIMAL,
+        Layout::SHADER_READ_ONLY_OPTIMAL,
+        Layout::TRANSFER_SRC_OPTIMAL,
+        Layout::TRANSFER_DST_OPTIMAL,
+        Layout::PREINITIALIZED,
+        Layout::DEPTH_READ_ONLY_STENCIL_ATTACHMENT_OPTIMAL,
+        Layout::DEPTH_ATTACHMENT_STENCIL_READ_ONLY_OPTIMAL,
+        Layout::DEPTH_ATTACHMENT_OPTIMAL,
+        Layout::DEPTH_READ_ONLY_OPTIMAL,
+        Layout::STENCIL_ATTACHMENT_OPTIMAL,
+        Layout::STENCIL_READ_ONLY_OPTIMAL,
+        Layout::READ_ONLY_OPTIMAL,
+        Layout::ATTACHMENT_OPTIMAL,
+        Layout::RENDERING_LOCAL_READ_KHR,
+    ]
+};
+
+/// These members include arrays of the application's, so they are filled in place.
+macro_rules! report_host_copies {
+    ($out:ident, $type:path) => {
+        if let Some(properties) = $out.next_mut::<$type>() {
+            _ = enumeration!(properties.p_copy_src_layouts[copy_src_layout_count]).fill(HOST_COPY_LAYOUTS);
+            _ = enumeration!(properties.p_copy_dst_layouts[copy_dst_layout_count]).fill(HOST_COPY_LAYOUTS);
+            properties.optimal_tiling_layout_uuid = build_uuid();
+            properties.identical_memory_type_requirements = vk::TRUE;
         }
     };
 }
@@ -194,4 +238,28 @@ pub fn report_properties(out: &mut In<vk::PhysicalDeviceProperties2>) {
         }
         PhysicalDeviceMaintenance4Properties { max_buffer_size }
     });
+    gather!(out, PhysicalDeviceVulkan14Properties [
+        dynamic_rendering_local_read_depth_stencil_attachments: vk::TRUE,
+        dynamic_rendering_local_read_multisampled_attachments: vk::TRUE
+    ] {
+        PhysicalDeviceLineRasterizationPropertiesKHR { line_sub_pixel_precision_bits }
+        PhysicalDeviceVertexAttributeDivisorPropertiesKHR { max_vertex_attrib_divisor, supports_non_zero_first_instance }
+        PhysicalDevicePushDescriptorPropertiesKHR { max_push_descriptors }
+        PhysicalDeviceMaintenance5PropertiesKHR {
+            early_fragment_multisample_coverage_after_sample_counting,
+            early_fragment_sample_mask_test_before_sample_counting, depth_stencil_swizzle_one_support,
+            polygon_mode_point_size, non_strict_single_pixel_wide_lines_use_parallelogram,
+            non_strict_wide_lines_use_parallelogram,
+        }
+        PhysicalDeviceMaintenance6PropertiesKHR {
+            block_texel_view_compatible_multiple_layers, max_combined_image_sampler_descriptor_count,
+            fragment_shading_rate_clamp_combiner_inputs,
+        }
+        PhysicalDevicePipelineRobustnessPropertiesEXT {
+            default_robustness_storage_buffers, default_robustness_uniform_buffers, default_robustness_vertex_inputs,
+            default_robustness_images,
+        }
+    });
+    report_host_copies!(out, PhysicalDeviceVulkan14Properties);
+    report_host_copies!(out, vk::PhysicalDeviceHostImageCopyPropertiesEXT);
 }

@@ -1,0 +1,5 @@
+//! The extensions to formats, images, samplers and copies.
+
+use super::declare::extensions;
+
+extensions! {}

@@ -1,0 +1,5 @@
+//! The extensions to pipelines, descriptors and commands.
+
+use super::declare::extensions;
+
+extensions! {}

@@ -1,0 +1,5 @@
+//! The extensions to the fixed stages of rendering.
+
+use super::declare::extensions;
+
+extensions! {}

@@ -1,0 +1,5 @@
+//! The extensions to what shaders can do.
+
+use super::declare::extensions;
+
+extensions! {}

@@ -1,0 +1,36 @@
+//! The parts of Vulkan that came after `ash` 0.38, which stops at 1.3.281. They are named as `ash` would name them.
+
+mod vulkan14;
+
+pub use vulkan14::*;
+
+/// Declares structures that have a type and a `pNext` chain. Each is followed by the number of its type.
+macro_rules! structures {
+    ($($name:ident = $tag:literal { $($member:ident: $type:ty),* $(,)? })*) => {$(
+        #[repr(C)]
+        #[derive(Clone, Copy)]
+        pub struct $name<'a> {
+            s_type: ash::vk::StructureType,
+            p_next: *mut std::ffi::c_void,
+            $(pub $member: $type,)*
+            chain: std::marker::PhantomData<&'a ()>,
+        }
+
+        impl Default for $name<'_> {
+            fn default() -> Self {
+                Self {
+                    s_type: <Self as ash::vk::TaggedStructure>::STRUCTURE_TYPE,
+                    p_next: std::ptr::null_mut(),
+                    $($member: Default::default(),)*
+                    chain: Default::default(),
+                }
+            }
+        }
+
+        // SAFETY: the structure starts with its type and its chain.
+        unsafe impl ash::vk::TaggedStructure for $name<'_> {
+            const STRUCTURE_TYPE: ash::vk::StructureType = ash::vk::StructureType::from_raw($tag);
+        }
+    )*};
+}
+use structures;

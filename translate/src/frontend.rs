@@ -45,8 +45,8 @@ impl Builder {
         self.emit(Op::Intrinsic(Intrinsic::Demote), Type::Void, &[]);
     }
 
-    pub(crate) fn end_primitive(&self) {
-        self.emit(Op::Intrinsic(Intrinsic::EndPrimitive), Type::Void, &[]);
+    pub(crate) fn end_primitive(&self, stream: u8) {
+        self.emit(Op::Intrinsic(Intrinsic::EndPrimitive(stream)), Type::Void, &[]);
     }
 
     /// Builds something that writes memory, which helper invocations skip. They get zero for its result, if it has one.

@@ -30,6 +30,12 @@ pub struct Modes {
     /// Bytes of [`Intrinsic::SharedMemory`].
     pub shared_size: u32,
     pub early_fragment_tests: bool,
+    /// The sample mask that comes in leaves out the samples that failed the early tests.
+    pub post_depth_coverage: bool,
+    /// Fragments of one pixel must run in order, even if they share no sample.
+    pub interlocks_pixels: bool,
+    pub input_attachments: Vec<InputAttachments>,
+    pub feedback: Option<[FeedbackBuffer; MAX_FEEDBACK_BUFFERS]>,
     /// The shader declares an input that makes it run once for each sample.
     pub sample_shading: bool,
     /// The control points that a tessellation control shader makes, or the most vertices that a geometry invocation
@@ -42,6 +48,28 @@ pub struct Modes {
     /// The vertices in each primitive of the strips that a geometry shader emits: 1, 2 or 3.
     pub output_corners: u32,
     pub tessellation: Tessellation,
+}
+
+pub const MAX_STREAMS: usize = 4;
+pub const MAX_FEEDBACK_BUFFERS: usize = 4;
+
+/// What transform feedback writes to one buffer for each vertex of a stream.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct FeedbackBuffer {
+    pub stream: u8,
+    pub stride: u32,
+    /// Each with its byte offset.
+    pub words: Vec<(Slot, u32)>,
+}
+
+/// The input attachments of one binding.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct InputAttachments {
+    pub binding: Binding,
+    /// Depth and stencil need no index.
+    pub first_index: Option<u32>,
+    pub count: u32,
+    pub is_float: bool,
 }
 
 /// What one of the two tessellation stages declares of how patches are divided.
@@ -114,8 +142,9 @@ pub enum Intrinsic {
     /// A slot is at [`Slot::word`] in it. Such stages use no `Input`, and tessellation control no `Output`.
     Record(Record),
     /// Makes a vertex of the `Output`s since the last one. A geometry shader writes them all before each.
-    EmitVertex,
-    EndPrimitive,
+    /// This and the next name their stream.
+    EmitVertex(u8),
+    EndPrimitive(u8),
     /// One component of a built-in input, of type [`BuiltIn::ty`].
     BuiltIn(BuiltIn, u8),
     /// A `Bool`, which `Demote` changes. A fragment shader guards its own stores and atomics with it.
@@ -140,7 +169,7 @@ impl Intrinsic {
             }
             Self::Input(..) => Effect::Guarded,
             Self::IsHelper => Effect::Reads,
-            Self::Output(_) | Self::Demote | Self::EmitVertex | Self::EndPrimitive => Effect::Writes,
+            Self::Output(_) | Self::Demote | Self::EmitVertex(_) | Self::EndPrimitive(_) => Effect::Writes,
             Self::Image(image) => match image.action {
                 ImageAction::Write | ImageAction::Atomic(_) => Effect::Writes,
                 ImageAction::Read => Effect::Reads,
@@ -164,9 +193,12 @@ pub enum Slot {
     ClipDistance(u8),
     CullDistance(u8),
     PointCoord(u8),
+    /// A place on a line, for the code around a fragment shader.
+    LineCoord(u8),
     Layer,
     ViewportIndex,
     FragDepth,
+    StencilReference,
     SampleMask,
     /// As a geometry shader writes it.
     PrimitiveId,

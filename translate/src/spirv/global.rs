@@ -106,10 +106,11 @@ impl<'b> Translator<'_, 'b> {
         Ok(Address::start_of(buffer))
     }
 
-    fn resource(&self, variable: Id, class: StorageClass, ty: &Ty) -> Result<Target<'b>> {
+    fn resource(&mut self, variable: Id, class: StorageClass, ty: &Ty) -> Result<Target<'b>> {
         let decorations = self.module.decorations.of(variable);
         let binding = decorations.get(Decoration::Binding).ok_or_else(|| malformed("the resource has no binding"))?;
         let binding = Binding { set: decorations.get(Decoration::DescriptorSet).unwrap_or(0), binding };
+        self.note_input_attachments(variable, binding, ty)?;
         let mut block = ty;
         while let Kind::Array(array) = &block.kind {
             block = &array.element;

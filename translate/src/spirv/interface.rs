@@ -134,6 +134,7 @@ impl Leaf {
             Origin::BuiltIn(BuiltIn::Layer, 0) => Slot::Layer,
             Origin::BuiltIn(BuiltIn::ViewportIndex, 0) => Slot::ViewportIndex,
             Origin::BuiltIn(BuiltIn::FragDepth, 0) => Slot::FragDepth,
+            Origin::BuiltIn(BuiltIn::FragStencilRefEXT, 0) => Slot::StencilReference,
             Origin::BuiltIn(BuiltIn::SampleMask, 0) => Slot::SampleMask,
             Origin::BuiltIn(BuiltIn::PrimitiveId, 0) => Slot::PrimitiveId,
             Origin::BuiltIn(BuiltIn::TessLevelOuter, edge @ 0..4) => Slot::OuterLevel(edge),
@@ -168,6 +169,7 @@ impl<'b> Translator<'_, 'b> {
         let ports: Vec<[Port; 1]> =
             leaves.iter().map(|leaf| Ok([leaf.port(leaf.slot()?, Stage::Vertex)])).collect::<Result<_>>()?;
         self.spend(ty.weight)?;
+        self.capture(variable, ty, &ports)?;
         Ok(self.storage.output(&ty.shape()?, &ports))
     }
 

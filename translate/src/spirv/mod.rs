@@ -9,6 +9,7 @@ mod capability;
 mod composite;
 mod control;
 mod decoration;
+mod feedback;
 mod global;
 mod glsl;
 mod image;

@@ -40,6 +40,11 @@ impl Translator<'_, '_> {
                 self.fast_math.extend(types.map(|ty| (ty, FPFastMathMode::ALLOW_CONTRACT)));
             }
             (_, Mode::EarlyFragmentTests) => self.modes.early_fragment_tests = true,
+            (_, Mode::PostDepthCoverage) => self.modes.post_depth_coverage = true,
+            (_, Mode::PixelInterlockOrderedEXT | Mode::PixelInterlockUnorderedEXT) => {
+                self.modes.interlocks_pixels = true
+            }
+            (_, Mode::Xfb) => self.modes.feedback = Some(Default::default()),
             (_, Mode::OutputVertices) => self.modes.output_vertices = inst.literal(2)?,
             (_, Mode::Invocations) => self.modes.invocations = inst.literal(2)?,
             (_, Mode::OutputPoints) => self.modes.output_corners = 1,

@@ -29,7 +29,7 @@ pub(super) struct Ty {
     pub weight: usize,
     /// Bytes in memory.
     pub size: u32,
-    align: u32,
+    pub align: u32,
     depth: usize,
 }
 

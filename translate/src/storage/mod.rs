@@ -110,9 +110,9 @@ impl<'b> Storage<'b> {
     }
 
     /// Makes a geometry shader's vertex of the outputs.
-    pub fn emit_vertex(&self) {
+    pub fn emit_vertex(&self, stream: u8) {
         self.output_files().for_each(OutputFile::flush);
-        self.b.emit(Op::Intrinsic(Intrinsic::EmitVertex), Type::Void, &[]);
+        self.b.emit(Op::Intrinsic(Intrinsic::EmitVertex(stream)), Type::Void, &[]);
     }
 
     fn output_files(&self) -> impl Iterator<Item = &OutputFile<'b>> {

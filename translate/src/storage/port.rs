@@ -38,7 +38,7 @@ impl<'b> Input<'b> {
 
 impl Port {
     /// The slot of a scalar's first or second word.
-    fn word(self, index: u8) -> Slot {
+    pub(crate) fn word(self, index: u8) -> Slot {
         match self.slot {
             Slot::Location { location, component } => Slot::Location { location, component: component + index },
             other => other,

@@ -107,8 +107,8 @@ fn build_subgroup<'b>(b: &'b Builder, shader: &'b Shader) {
             }),
             Intrinsic::Record(which) => return record(which, args[0]),
             Intrinsic::BuiltIn(BuiltIn::InvocationId, _) => return Vals::from_elem(b.lane(), 1),
-            Intrinsic::EmitVertex => emitted.set(emitted.get() + 1),
-            Intrinsic::EndPrimitive => {}
+            Intrinsic::EmitVertex(_) => emitted.set(emitted.get() + 1),
+            Intrinsic::EndPrimitive(_) => {}
             Intrinsic::Demote => is_helper.set(true),
             _ => return resource(b, intrinsic, args),
         }

@@ -48,7 +48,8 @@ pub struct StageCall {
 
     /// Each vertex's place in the domain.
     pub coords: *const [f32; 2],
-    /// For each geometry invocation, the number of its vertices, and then for each of those whether it starts a strip.
+    /// For each geometry invocation, the number of its vertices, and then for each of those twice its stream, plus
+    /// one if it starts a strip.
     pub emitted: *mut u32,
 
     pub clip: *mut ClipGroup,

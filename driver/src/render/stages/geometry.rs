@@ -3,7 +3,7 @@
 use std::mem::offset_of;
 use std::sync::Arc;
 
-use scoria_translate::{Access, Buffer, Builder, BuiltIn, Intrinsic, Kernel, Type, Vals};
+use scoria_translate::{Access, Buffer, Builder, BuiltIn, Intrinsic, Kernel, MAX_STREAMS, Type, Vals};
 use smallvec::smallvec;
 
 use super::call::{Call, StageCall};
@@ -22,22 +22,27 @@ fn build<'b>(b: &'b Builder, shader: &'b Shader, resources: &ResourceKey, invoca
         let lane = first + b.lane();
         b.when(lane.ult(lanes), || {
             let (primitive, own_list) = (lane.udiv(invocations), lane * (max_vertices + 1));
-            let (outputs, count, starts_strip) = (Outputs::new(b, shader), b.var(b.u32(0)), b.var(b.bool(true)));
+            let (outputs, count) = (Outputs::new(b, shader), b.var(b.u32(0)));
+            let starts_strip = [(); MAX_STREAMS].map(|()| b.var(b.bool(true)));
             call.inline(shader, resources, |intrinsic, args| {
                 Some(match *intrinsic {
                     Intrinsic::Record(_) => call.corner(primitive, args[0]),
                     Intrinsic::Output(slot) => outputs.set(slot, args[0]),
-                    Intrinsic::EmitVertex => {
+                    Intrinsic::EmitVertex(stream) => {
+                        let starts_strip = starts_strip[usize::from(stream)];
                         b.when(count.get().ult(max_vertices), || {
                             outputs.store(call, lane * max_vertices + count.get(), shader.traits.record_words());
                             count.set(count.get() + 1);
-                            emitted.store((own_list + count.get()) * 4, &[starts_strip.get().resize(Type::I32)]);
+                            emitted.store(
+                                (own_list + count.get()) * 4,
+                                &[starts_strip.get().resize(Type::I32) | (u32::from(stream) << 1)],
+                            );
                             starts_strip.set(false);
                         });
                         Vals::new()
                     }
-                    Intrinsic::EndPrimitive => {
-                        starts_strip.set(true);
+                    Intrinsic::EndPrimitive(stream) => {
+                        starts_strip[usize::from(stream)].set(true);
                         Vals::new()
                     }
                     Intrinsic::BuiltIn(BuiltIn::InvocationId, _) => smallvec![lane.urem(invocations)],

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use scoria_tests::{Gpu, Options};
 
-use crate::workloads::{self, Case, Output};
+use crate::workloads::{self, Case, Needs, Output};
 
 const MINIMUM_FRAMES: u32 = 3;
 /// Long enough for a driver that compiles in the background to finish.
@@ -45,6 +45,11 @@ pub struct Measurement {
     pub device: String,
 }
 
+/// What a run prints instead, and the error that this is read back as.
+#[derive(Debug, thiserror::Error)]
+#[error("the driver lacks a feature that the workload needs")]
+pub struct Unsupported;
+
 const AFTER_TIME: &str = " ms, ";
 const AFTER_MEMORY: &str = " MB resident, on ";
 
@@ -68,6 +73,7 @@ impl FromStr for Measurement {
     type Err = anyhow::Error;
 
     fn from_str(line: &str) -> Result<Self> {
+        ensure!(line.trim() != Unsupported.to_string(), Unsupported);
         let (median, rest) = line.trim().split_once(AFTER_TIME).with_context(|| format!("no time in {line:?}"))?;
         let (peak, device) = rest.split_once(AFTER_MEMORY).with_context(|| format!("no memory in {line:?}"))?;
         Ok(Self { median_ms: median.parse()?, peak_mb: peak.parse()?, device: device.to_owned() })
@@ -75,10 +81,16 @@ impl FromStr for Measurement {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let gpu = Gpu::open(Options { validation: arguments.validate, ..Options::default() });
+    let needs = arguments.case.workload.needs();
+    if needs != Needs::default() && !is_met(needs) {
+        println!("{Unsupported}");
+        return Ok(());
+    }
+    let options = Options { validation: arguments.validate, device_extensions: needs.extensions, ..Options::default() };
+    let gpu = Gpu::open(options);
     let job = arguments.case.workload.prepare(&gpu, arguments.case.size);
     let fence = gpu.fence();
-    let frame = || job.frame.submit(fence);
+    let frame = || job.frame.0(fence);
 
     // The first frames compile shaders and touch memory for the first time.
     let warm_up = repeat(frame, 1, WARM_UP);
@@ -95,6 +107,17 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     println!("{}", Measurement::new(times, &gpu)?);
     Ok(())
+}
+
+fn is_met(needs: Needs) -> bool {
+    let gpu = Gpu::open(Options { validation: false, ..Options::default() });
+    // SAFETY: the instance is alive.
+    let (features, offered) = unsafe {
+        let offered = gpu.instance.enumerate_device_extension_properties(gpu.physical).unwrap_or_default();
+        (gpu.instance.get_physical_device_features(gpu.physical), offered)
+    };
+    let is_offered = |name| offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
+    (!needs.tessellation || features.tessellation_shader != 0) && needs.extensions.iter().copied().all(is_offered)
 }
 
 /// Runs `frame` at least `count` times and for at least `duration`, and returns the time of each run.

@@ -57,7 +57,19 @@ impl<'g> Mesh<'g> {
     }
 
     pub fn draw<'c>(&self, commands: Commands<'c>) -> Commands<'c> {
-        commands.vertices(&self.vertices).indices(&self.indices).draw_indexed(self.index_count, 1, 0, 0, 0)
+        self.draw_bound(self.bind(commands), 1)
+    }
+
+    pub fn bind<'c>(&self, commands: Commands<'c>) -> Commands<'c> {
+        commands.vertices(&self.vertices).indices(&self.indices)
+    }
+
+    pub fn draw_bound<'c>(&self, commands: Commands<'c>, instances: u32) -> Commands<'c> {
+        commands.draw_indexed(self.index_count, instances, 0, 0, 0)
+    }
+
+    pub fn positions(&self) -> Vec<Vec3> {
+        self.vertices.read().iter().map(|vertex| vertex.position).collect()
     }
 
     /// An `arc` of a circle of `radius`, with its centre at `distance` from the y axis, turned about that axis.

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use scoria_tests::Difference;
 
 use crate::contender::Driver;
-use crate::measure::Measurement;
+use crate::measure::{Measurement, Unsupported};
 
 /// A run that did not fail.
 pub struct Outcome {
@@ -49,6 +49,7 @@ impl<'d> Report<'d> {
                         _ => best_peer = Some(best_peer.map_or(median_ms, |best| best.min(median_ms))),
                     }
                 }
+                Err(error) if error.is::<Unsupported>() && driver != Driver::Scoria => cells.push("-".to_owned()),
                 Err(error) => {
                     cells.push("failed".to_owned());
                     self.failures.push(format!("{name} on {}: {error:#}", driver.name()));

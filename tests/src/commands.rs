@@ -145,6 +145,17 @@ impl Commands<'_> {
             regions: &[vk::ImageResolve]);
     }
 
+    /// Resets every command buffer of the `Gpu` and records this one anew, as an application does for each frame.
+    pub fn record_again(self, record: impl FnOnce(Self) -> Self) -> Self {
+        let begin = vk::CommandBufferBeginInfo::default().flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: nothing executes between submissions, and the buffer is in its initial state after the reset.
+        unsafe {
+            self.gpu.device.reset_command_pool(self.gpu.command_pool, Default::default()).unwrap();
+            self.gpu.device.begin_command_buffer(self.handle, &begin).unwrap();
+        }
+        record(self.barrier()).barrier().end()
+    }
+
     /// Binds a pipeline and its descriptor set, with any dynamic offsets at zero.
     pub fn bind(self, pipeline: &Pipeline) -> Self {
         Self { pipeline: Some(*pipeline), ..self }

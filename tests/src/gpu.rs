@@ -211,6 +211,7 @@ fn create_instance(options: &Options) -> ash::Instance {
 /// The features that are enabled with each extension.
 fn extension_features() -> Vec<(&'static CStr, Box<dyn vk::ExtendsPhysicalDeviceFeatures2>)> {
     vec![
+        (ext::descriptor_indexing::NAME, Box::<vk::PhysicalDeviceDescriptorIndexingFeatures>::default()),
         (ext::extended_dynamic_state::NAME, Box::<vk::PhysicalDeviceExtendedDynamicStateFeaturesEXT>::default()),
         (ext::extended_dynamic_state2::NAME, Box::<vk::PhysicalDeviceExtendedDynamicState2FeaturesEXT>::default()),
         (ext::index_type_uint8::NAME, Box::<vk::PhysicalDeviceIndexTypeUint8FeaturesKHR>::default()),
@@ -218,6 +219,8 @@ fn extension_features() -> Vec<(&'static CStr, Box<dyn vk::ExtendsPhysicalDevice
         (ext::private_data::NAME, Box::<vk::PhysicalDevicePrivateDataFeatures>::default()),
         (ext::subgroup_size_control::NAME, Box::<vk::PhysicalDeviceSubgroupSizeControlFeatures>::default()),
         (ext::vertex_attribute_divisor::NAME, Box::<vk::PhysicalDeviceVertexAttributeDivisorFeaturesKHR>::default()),
+        (khr::_8bit_storage::NAME, Box::<vk::PhysicalDevice8BitStorageFeatures>::default()),
+        (khr::shader_float16_int8::NAME, Box::<vk::PhysicalDeviceShaderFloat16Int8Features>::default()),
         (khr::dynamic_rendering::NAME, Box::<vk::PhysicalDeviceDynamicRenderingFeatures>::default()),
         (
             khr::dynamic_rendering_local_read::NAME,

@@ -3,7 +3,7 @@
 use ash::vk;
 use scoria_tests::{Gpu, Random};
 
-use super::{Job, Kind, Output, Size, Workload, check_bytes};
+use crate::workloads::{Job, Kind, Output, Size, Workload, check_bytes};
 
 pub struct Mipmaps;
 
@@ -45,7 +45,7 @@ impl Workload for Mipmaps {
             }
             Ok(())
         };
-        Job { frame, output: Output::Values(Box::new(check)) }
+        Job { frame: frame.into(), output: Output::Values(Box::new(check)) }
     }
 }
 

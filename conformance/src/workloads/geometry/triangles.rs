@@ -6,9 +6,9 @@ use glam::camera::rh::{proj::vulkan::perspective, view::look_at_mat4};
 use glam::{EulerRot, Mat4, Vec3, Vec4, vec3, vec4};
 use scoria_tests::{Gpu, Image, Pass, Random, Subpass};
 
-use super::{Job, Kind, Output, Size, Workload};
 use crate::mesh::{Mesh, Vertex};
 use crate::texture::{color_target, depth_target};
+use crate::workloads::{Job, Kind, Output, Size, Workload};
 
 pub struct Triangles {
     name: &'static str,
@@ -98,6 +98,6 @@ impl Workload for Triangles {
                 })
             })
         });
-        Job { frame, output: Output::Picture(target) }
+        Job { frame: frame.into(), output: Output::Picture(target) }
     }
 }

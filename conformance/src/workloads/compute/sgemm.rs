@@ -2,7 +2,7 @@
 
 use scoria_tests::{Gpu, Random};
 
-use super::{Job, Kind, Output, Size, Workload, check_values};
+use crate::workloads::{Job, Kind, Output, Size, Workload, check_values};
 
 pub struct Sgemm {
     name: &'static str,
@@ -49,7 +49,7 @@ impl Workload for Sgemm {
         let kernel = gpu.compute(self.shader, &bindings).build();
         let frame = gpu.record(|commands| commands.bind(&kernel).push([order; 3]).dispatch(groups, groups, 1));
         let check = move |_| check_values(&c.read(), product(&a, &b, order as usize), 1e-3);
-        Job { frame, output: Output::Values(Box::new(check)) }
+        Job { frame: frame.into(), output: Output::Values(Box::new(check)) }
     }
 }
 

@@ -4,8 +4,8 @@ use ash::vk;
 use glam::{Mat2, Vec2, Vec4, vec2, vec4};
 use scoria_tests::{ALPHA_BLEND, Gpu, Pass, sampler_info};
 
-use super::{Job, Kind, Output, Size, Workload};
 use crate::texture::{color_target, paint, waves};
+use crate::workloads::{Job, Kind, Output, Size, Workload};
 
 pub struct Layers;
 
@@ -59,6 +59,6 @@ impl Workload for Layers {
                 })
             })
         });
-        Job { frame, output: Output::Picture(target) }
+        Job { frame: frame.into(), output: Output::Picture(target) }
     }
 }

@@ -1,39 +1,48 @@
 //! The workloads. Each is written as an application would be for a GPU, in a file of its own, and listed in `ALL`.
 
-mod blur;
-mod copy;
-mod histogram;
-mod interface;
-mod layers;
-mod march;
-mod mipmaps;
-mod nbody;
-mod pbr;
-mod saxpy;
-mod scan;
-mod sgemm;
-mod triangles;
+mod compute;
+mod flat;
+mod geometry;
+mod shading;
+mod transfer;
+
+use std::ffi::CStr;
 
 use anyhow::{Context, Result, bail};
+use ash::vk;
 use scoria_tests::{Commands, Gpu, Image};
 
 const ALL: &[&dyn Workload] = &[
-    &saxpy::Saxpy,
-    &sgemm::BLOCKED,
-    &sgemm::TEXTBOOK,
-    &layers::Layers,
-    &triangles::FINE,
-    &pbr::Pbr,
-    &interface::Interface,
-    &march::March,
-    &triangles::MULTISAMPLED,
-    &nbody::NBody,
-    &scan::SHARED,
-    &scan::SUBGROUP,
-    &histogram::Histogram,
-    &blur::Blur,
-    &copy::BufferCopy,
-    &mipmaps::Mipmaps,
+    &flat::interface::Interface,
+    &flat::layers::Layers,
+    &geometry::triangles::FINE,
+    &geometry::skinning::Skinning,
+    &geometry::draws::Draws,
+    &geometry::terrain::Terrain,
+    &geometry::plot::Plot,
+    &shading::pbr::Pbr,
+    &shading::deferred::Deferred,
+    &shading::march::March,
+    &geometry::triangles::MULTISAMPLED,
+    &shading::anisotropic::Anisotropic,
+    &shading::bindless::Bindless,
+    &transfer::copy::BufferCopy,
+    &transfer::image_copy::ImageCopy,
+    &transfer::mipmaps::Mipmaps,
+    &transfer::clears::Clears,
+    &compute::saxpy::Saxpy,
+    &compute::sgemm::BLOCKED,
+    &compute::sgemm::TEXTBOOK,
+    &compute::nbody::NBody,
+    &compute::scan::SHARED,
+    &compute::scan::SUBGROUP,
+    &compute::histogram::Histogram,
+    &compute::blur::Blur,
+    &compute::bvh::Bvh,
+    &compute::sort::Sort,
+    &compute::hashing::Hashing,
+    &compute::narrow::Narrow::Half,
+    &compute::narrow::Narrow::Byte,
 ];
 
 pub trait Workload: Sync {
@@ -44,8 +53,19 @@ pub trait Workload: Sync {
     /// The work in one frame, in a few words.
     fn describe(&self, size: Size) -> String;
 
+    fn needs(&self) -> Needs {
+        Needs::default()
+    }
+
     /// Creates the resources and records a frame. None of this is timed.
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g>;
+}
+
+/// What a workload takes beyond Vulkan 1.1. A driver that lacks it sits that workload out.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Needs {
+    pub extensions: &'static [&'static CStr],
+    pub tessellation: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -79,9 +99,17 @@ impl Size {
 }
 
 pub struct Job<'g> {
-    /// The commands that are timed, submitted again and again.
-    pub frame: Commands<'g>,
+    pub frame: Frame<'g>,
     pub output: Output<'g>,
+}
+
+/// What is timed, again and again. It returns when its work has signalled the fence.
+pub struct Frame<'g>(pub Box<dyn Fn(vk::Fence) + 'g>);
+
+impl<'g> From<Commands<'g>> for Frame<'g> {
+    fn from(commands: Commands<'g>) -> Self {
+        Self(Box::new(move |fence| commands.submit(fence)))
+    }
 }
 
 pub enum Output<'g> {

@@ -4,7 +4,7 @@ use anyhow::ensure;
 use ash::vk;
 use scoria_tests::{Gpu, Random};
 
-use super::{Job, Kind, Output, Size, Workload};
+use crate::workloads::{Job, Kind, Output, Size, Workload};
 
 pub struct Histogram;
 
@@ -42,6 +42,6 @@ impl Workload for Histogram {
             ensure!(bins.read() == expected, "the counts are {:?}, not {expected:?}", bins.read());
             Ok(())
         };
-        Job { frame, output: Output::Values(Box::new(check)) }
+        Job { frame: frame.into(), output: Output::Values(Box::new(check)) }
     }
 }

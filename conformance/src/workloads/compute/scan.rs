@@ -2,7 +2,7 @@
 
 use scoria_tests::{Gpu, Random};
 
-use super::{Job, Kind, Output, Size, Workload, check_values};
+use crate::workloads::{Job, Kind, Output, Size, Workload, check_values};
 
 pub struct Scan {
     name: &'static str,
@@ -41,6 +41,6 @@ impl Workload for Scan {
         for index in (0..values.len()).filter(|index| index % BLOCK != 0) {
             values[index] += values[index - 1];
         }
-        Job { frame, output: Output::Values(Box::new(move |_| check_values(&sums.read(), values, 0.0))) }
+        Job { frame: frame.into(), output: Output::Values(Box::new(move |_| check_values(&sums.read(), values, 0.0))) }
     }
 }

@@ -3,8 +3,8 @@
 use ash::vk;
 use scoria_tests::{Gpu, Pass};
 
-use super::{Job, Kind, Output, Size, Workload};
 use crate::texture::color_target;
+use crate::workloads::{Job, Kind, Output, Size, Workload};
 
 pub struct March;
 
@@ -31,6 +31,6 @@ impl Workload for March {
         let pass = Pass::new(&[target.cleared([0f32; 4])]);
         let pipeline = pass.pipeline(include_str!("shaders/screen.vert"), include_str!("shaders/march.frag")).build();
         let frame = gpu.record(|commands| commands.pass(&pass, |commands| commands.bind(&pipeline).draw(3, 1, 0, 0)));
-        Job { frame, output: Output::Picture(target) }
+        Job { frame: frame.into(), output: Output::Picture(target) }
     }
 }

@@ -2,7 +2,7 @@
 
 use scoria_tests::{Gpu, Random};
 
-use super::{Job, Kind, Output, Size, Workload, check_values};
+use crate::workloads::{Job, Kind, Output, Size, Workload, check_values};
 
 pub struct Saxpy;
 
@@ -39,6 +39,6 @@ impl Workload for Saxpy {
         });
         let check =
             move |frames| check_values(&result.read(), x.iter().zip(&y).map(|(x, y)| frames as f32 * A * x + y), 0.0);
-        Job { frame, output: Output::Values(Box::new(check)) }
+        Job { frame: frame.into(), output: Output::Values(Box::new(check)) }
     }
 }

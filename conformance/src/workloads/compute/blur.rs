@@ -3,7 +3,7 @@
 use ash::vk;
 use scoria_tests::{Gpu, Random};
 
-use super::{Job, Kind, Output, Size, Workload, check_bytes};
+use crate::workloads::{Job, Kind, Output, Size, Workload, check_bytes};
 
 pub struct Blur;
 
@@ -38,7 +38,7 @@ impl Workload for Blur {
             first.bind_set(&second, &[]).push([0, 1]).dispatch(columns, rows, 1)
         });
         let check = move |_| check_bytes(&result.read(), &blur(&blur(&texels, extent, [1, 0]), extent, [0, 1]), 2);
-        Job { frame, output: Output::Values(Box::new(check)) }
+        Job { frame: frame.into(), output: Output::Values(Box::new(check)) }
     }
 }
 

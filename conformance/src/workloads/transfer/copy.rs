@@ -3,7 +3,7 @@
 use ash::vk;
 use scoria_tests::{Gpu, Random};
 
-use super::{Job, Kind, Output, Size, Workload, check_values};
+use crate::workloads::{Job, Kind, Output, Size, Workload, check_values};
 
 pub struct BufferCopy;
 
@@ -30,6 +30,6 @@ impl Workload for BufferCopy {
         let (from, to) = (gpu.buffer(&values), gpu.zeroed::<f32>(values.len()));
         let regions = [vk::BufferCopy::default().size(bytes as u64)];
         let frame = gpu.record(|commands| commands.copy_buffer(from.handle, to.handle, &regions));
-        Job { frame, output: Output::Values(Box::new(move |_| check_values(&to.read(), values, 0.0))) }
+        Job { frame: frame.into(), output: Output::Values(Box::new(move |_| check_values(&to.read(), values, 0.0))) }
     }
 }

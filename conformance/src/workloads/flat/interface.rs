@@ -4,8 +4,8 @@ use ash::vk;
 use glam::{Vec2, Vec3, vec2, vec4};
 use scoria_tests::{ALPHA_BLEND, Gpu, Pass, Random, sampler_info};
 
-use super::{Job, Kind, Output, Size, Workload};
 use crate::texture::{color_target, paint, waves};
+use crate::workloads::{Job, Kind, Output, Size, Workload};
 
 pub struct Interface;
 
@@ -63,6 +63,6 @@ impl Workload for Interface {
                 })
             })
         });
-        Job { frame, output: Output::Picture(target) }
+        Job { frame: frame.into(), output: Output::Picture(target) }
     }
 }

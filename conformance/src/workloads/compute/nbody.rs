@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec4};
 use scoria_tests::{Gpu, Random};
 
-use super::{Job, Kind, Output, Size, Workload, check_values};
+use crate::workloads::{Job, Kind, Output, Size, Workload, check_values};
 
 pub struct NBody;
 
@@ -40,7 +40,7 @@ impl Workload for NBody {
         });
         let check =
             move |_| check_values(&pulls.read(), bodies.iter().flat_map(|body| pull(*body, &bodies).to_array()), 1e-3);
-        Job { frame, output: Output::Values(Box::new(check)) }
+        Job { frame: frame.into(), output: Output::Values(Box::new(check)) }
     }
 }
 

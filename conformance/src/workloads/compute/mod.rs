@@ -1,0 +1,12 @@
+//! Compute shaders.
+
+pub mod blur;
+pub mod bvh;
+pub mod hashing;
+pub mod histogram;
+pub mod narrow;
+pub mod nbody;
+pub mod saxpy;
+pub mod scan;
+pub mod sgemm;
+pub mod sort;

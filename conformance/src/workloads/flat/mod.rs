@@ -1,0 +1,4 @@
+//! Two-dimensional work: interfaces and compositing.
+
+pub mod interface;
+pub mod layers;

@@ -1,0 +1,7 @@
+//! Work that is bound by vertices, primitives or draws.
+
+pub mod draws;
+pub mod plot;
+pub mod skinning;
+pub mod terrain;
+pub mod triangles;

@@ -1,0 +1,6 @@
+//! Copies, blits and clears.
+
+pub mod clears;
+pub mod copy;
+pub mod image_copy;
+pub mod mipmaps;

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use ash::vk;
 use bytemuck::Pod;
 
-use crate::descriptor::{BufferRecord, Handle, Slot};
+use crate::descriptor::{BufferRecord, Handle, Region, Slot};
 use crate::memory::Placement;
 use crate::sampling::{ImageKey, ImageRecord, Kind};
 use crate::{Device, Error, Format, Memory, Result};
@@ -17,11 +17,18 @@ pub struct Buffer {
     size: u64,
     slot: Slot,
     placement: OnceLock<Placement>,
+    /// Set once its address has been given out.
+    region: OnceLock<Option<Arc<Region>>>,
 }
 
 impl Buffer {
     pub fn new(device: &Device, size: u64) -> Result<Arc<Self>> {
-        Ok(Arc::new(Self { size, slot: device.resources.reserve()?, placement: OnceLock::new() }))
+        Ok(Arc::new(Self {
+            size,
+            slot: device.resources.reserve()?,
+            placement: OnceLock::new(),
+            region: OnceLock::new(),
+        }))
     }
 
     pub fn size(&self) -> u64 {
@@ -30,9 +37,8 @@ impl Buffer {
 
     pub fn bind(&self, memory: Arc<Memory>, offset: u64) -> Result<()> {
         let placement = Placement::new(memory, offset, self.size)?;
-        let record = BufferRecord { address: placement.address(), size: self.size };
         self.placement.set(placement).map_err(|_| Error::Invalid("the buffer is already bound to memory".into()))?;
-        self.slot.publish(Kind::Buffer as u32, record);
+        self.all().publish(&self.slot);
         Ok(())
     }
 
@@ -41,6 +47,16 @@ impl Buffer {
     pub fn range(&self, offset: u64, size: u64) -> BufferRange {
         let placement = self.placement.get().cloned();
         BufferRange { size: if placement.is_some() { self.size } else { 0 }, placement }.range(offset, size)
+    }
+
+    /// The address of its first byte, by which [`Device::range_at`] then finds it. Zero without memory.
+    pub fn device_address(&self, device: &Device) -> u64 {
+        let Some(placement) = self.placement.get() else { return 0 };
+        self.region.get_or_init(|| {
+            let (start, size) = placement.allocation();
+            device.region(BufferRange { placement: Some(start), size }).inspect_err(|error| log::error!("{error}")).ok()
+        });
+        placement.address()
     }
 
     /// The whole buffer.
@@ -88,6 +104,11 @@ impl BufferRange {
             // SAFETY: the bytes are in live device memory, to which no Rust reference points.
             unsafe { pointer.write_unaligned(value) }
         }
+    }
+
+    /// Makes the slot stand for these bytes, as a buffer.
+    pub(crate) fn publish(&self, slot: &Slot) {
+        slot.publish(Kind::Buffer as u32, BufferRecord { address: self.address(), size: self.size });
     }
 
     fn pointer<T>(&self, offset: u64) -> Option<*mut T> {

@@ -69,6 +69,11 @@ impl Placement {
         self.memory.as_ptr() as u64 + self.offset
     }
 
+    /// The start and the size of the whole allocation.
+    pub fn allocation(&self) -> (Self, u64) {
+        (Self { memory: self.memory.clone(), offset: 0 }, self.memory.size())
+    }
+
     pub fn advanced(&self, bytes: u64) -> Self {
         Self { memory: self.memory.clone(), offset: self.offset + bytes }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use scoria_translate::ir::Op;
 use scoria_translate::{
-    BuiltIn, Compiler, Dimension, ImageAction, Interpolation, Intrinsic, Key, MemoryCache, Slot, spirv, tgsi,
+    BuiltIn, Compiler, Dimension, ImageAction, Interpolation, Intrinsic, Key, MemoryCache, Slot, cache, spirv, tgsi,
 };
 
 use crate::variants::Variants;
@@ -12,6 +12,8 @@ use crate::{Bindings, Device, FloatMode, PipelineLayout, ResourceKey, ResourceUs
 
 /// Past this many variants, a shader's new ones suit any bindings.
 const MAX_SPECIALISED_VARIANTS: usize = 64;
+
+const BINARY: &str = "shader binary";
 
 pub struct Shader {
     pub(crate) code: scoria_translate::Shader,
@@ -70,6 +72,16 @@ impl Shader {
     ) -> Result<Arc<Self>> {
         let _mode = FloatMode::enter();
         Ok(Self::new(device, device.compiler.translate_tgsi(text, options)?, layout))
+    }
+
+    /// Gives nothing unless the bytes came whole from [`Self::to_binary`] in this build.
+    pub fn from_binary(device: &Device, binary: &[u8], layout: Arc<PipelineLayout>) -> Option<Arc<Self>> {
+        Some(Self::new(device, cache::restore(BINARY, binary)?, layout))
+    }
+
+    /// The translated shader, for any CPU and any layout.
+    pub fn to_binary(&self) -> Vec<u8> {
+        cache::save(BINARY, &self.code)
     }
 
     /// Takes what any front end has made for [`crate::SUBGROUP_SIZE`] lanes.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 use smallvec::SmallVec;
 
-use crate::{Format, Shader};
+use crate::{Format, Shader, Stage};
 
 pub const MAX_COLOR_ATTACHMENTS: usize = 8;
 pub const MAX_VERTEX_BINDINGS: usize = 32;
@@ -58,6 +58,18 @@ impl GraphicsState {
             &self.fragment_shader,
         ]
         .map(Option::as_ref)
+    }
+
+    /// A compute shader has no place here.
+    pub fn set_shader(&mut self, stage: Stage, shader: Option<Arc<Shader>>) {
+        match stage {
+            Stage::Vertex => self.vertex_shader = shader,
+            Stage::TessControl => self.control_shader = shader,
+            Stage::TessEvaluation => self.evaluation_shader = shader,
+            Stage::Geometry => self.geometry_shader = shader,
+            Stage::Fragment => self.fragment_shader = shader,
+            Stage::Compute => {}
+        }
     }
 
     /// Replaces some viewports or scissors, from number `first` on.

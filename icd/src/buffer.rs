@@ -46,8 +46,8 @@ pub fn bind_memory2(device: &Device, infos: &[In<vk::BindBufferMemoryInfo>]) -> 
 }
 
 /// Shaders use the host's addresses.
-pub fn get_address(_: &Device, info: &In<vk::BufferDeviceAddressInfo>) -> u64 {
-    member!(info.buffer).object().all().address()
+pub fn get_address(device: &Device, info: &In<vk::BufferDeviceAddressInfo>) -> u64 {
+    member!(info.buffer).object().device_address(&device.driver)
 }
 
 /// For a buffer or for memory. Zero says that addresses cannot be captured and replayed.

@@ -5,7 +5,7 @@
 //! Results depend on the program and its data alone, never on the CPU.
 
 mod builder;
-mod cache;
+pub mod cache;
 mod compiler;
 mod cpu;
 mod error;

@@ -1,5 +1,6 @@
 //! Recorded commands. State is resolved as they are recorded, so a queue only walks the list.
 
+mod pieces;
 mod pipeline;
 mod recorder;
 mod transfer;
@@ -7,7 +8,7 @@ mod transfer;
 use std::sync::Arc;
 
 use ash::vk;
-pub use pipeline::{DynamicState, GraphicsPipeline};
+pub use pipeline::{GraphicsPipeline, UnusedAttachments};
 pub use recorder::Recorder;
 pub use transfer::Transfer;
 
@@ -15,6 +16,9 @@ use crate::{
     AttachmentSlot, Bindings, BufferRange, ClearValue, DrawRange, DrawState, Event, IndexBuffer, Queries, QueryKind,
     Rendering, RenderingChange, ResultLayout, Shader,
 };
+
+/// How deep lists may run each other. Each level takes a little of the stack.
+pub const MAX_NESTED_LISTS: u32 = 256;
 
 /// A finished recording. Any number of submissions and other recordings may share it.
 #[derive(Default)]
@@ -45,6 +49,12 @@ pub(crate) enum Command {
         bindings: Arc<Bindings>,
         groups: Groups,
     },
+    /// Up to its end, draws, dispatches and clears of attachments run only if the word is not zero, or the reverse.
+    BeginCondition {
+        predicate: BufferRange,
+        is_inverted: bool,
+    },
+    EndCondition,
     Transfer(Box<Transfer>),
     Barrier,
     SetEvent(Arc<Event>, bool),

@@ -5,18 +5,19 @@ use std::sync::Arc;
 use ash::vk;
 use smallvec::SmallVec;
 
+use super::pipeline::set_strides;
 use super::{Command, CommandList, DrawCount, GraphicsPipeline, Groups, Transfer};
 use crate::{
     AttachmentSlot, Bindings, BufferRange, ClearValue, DrawRange, DrawState, Event, GraphicsState, IndexBuffer,
-    MAX_VERTEX_BINDINGS, Queries, QueryKind, Rendering, RenderingChange, ResultLayout, Shader,
+    MAX_VERTEX_BINDINGS, Queries, QueryKind, Rendering, RenderingChange, ResultLayout, Shader, Stage,
 };
 
-/// Draws and dispatches with no pipeline bound are left out.
+/// Draws and dispatches with no pipeline or shader bound are left out.
 #[derive(Default)]
 pub struct Recorder {
     commands: Vec<Command>,
     pipeline: Option<Arc<GraphicsPipeline>>,
-    /// What commands have set. The pipeline says which of it counts.
+    /// What commands have set, shader objects included. A pipeline says which of it counts, and without one all does.
     commanded: GraphicsState,
     vertex_strides: [u32; MAX_VERTEX_BINDINGS],
     vertex_buffers: SmallVec<[Option<BufferRange>; 4]>,
@@ -48,8 +49,23 @@ impl Recorder {
         }
     }
 
-    pub fn bind_compute(&mut self, shader: &Arc<Shader>) {
-        self.compute_shader = Some(shader.clone());
+    /// For any stage but compute, this unbinds the graphics pipeline.
+    pub fn bind_shader(&mut self, stage: Stage, shader: Option<&Arc<Shader>>) {
+        if stage == Stage::Compute {
+            self.compute_shader = shader.cloned();
+        } else {
+            self.pipeline = None;
+            self.dynamic_state().set_shader(stage, shader.cloned());
+        }
+    }
+
+    /// Sets one field of the dynamic state. If it has that value already, the next draw needs no new snapshot.
+    pub fn set<T: PartialEq>(&mut self, field: impl FnOnce(&mut GraphicsState) -> &mut T, value: T) {
+        let field = field(&mut self.commanded);
+        if *field != value {
+            *field = value;
+            self.snapshot.graphics = None;
+        }
     }
 
     pub fn dynamic_state(&mut self) -> &mut GraphicsState {
@@ -110,14 +126,21 @@ impl Recorder {
     }
 
     fn push_draw(&mut self, draw: Command) {
-        let Some(pipeline) = &self.pipeline else { return };
+        if self.pipeline.is_none() && self.commanded.vertex_shader.is_none() {
+            return;
+        }
         let Snapshot { graphics, vertex_buffers, bindings_are_current } = &mut self.snapshot;
         if graphics.is_none() || vertex_buffers.is_none() || !*bindings_are_current {
             *bindings_are_current = true;
+            let resolve = || match &self.pipeline {
+                Some(pipeline) => pipeline.resolve(&self.commanded, &self.vertex_strides),
+                None => {
+                    set_strides(&mut self.commanded, &self.vertex_strides);
+                    Arc::new(self.commanded.clone())
+                }
+            };
             self.commands.push(Command::SetDrawState(DrawState {
-                graphics: graphics
-                    .get_or_insert_with(|| pipeline.resolve(&self.commanded, &self.vertex_strides))
-                    .clone(),
+                graphics: graphics.get_or_insert_with(resolve).clone(),
                 bindings: self.graphics_bindings.clone(),
                 vertex_buffers: vertex_buffers.get_or_insert_with(|| self.vertex_buffers[..].into()).clone(),
             }));
@@ -129,6 +152,14 @@ impl Recorder {
         if let Some(shader) = self.compute_shader.clone() {
             self.commands.push(Command::Dispatch { shader, bindings: self.compute_bindings.clone(), groups });
         }
+    }
+
+    pub fn begin_condition(&mut self, predicate: BufferRange, is_inverted: bool) {
+        self.commands.push(Command::BeginCondition { predicate, is_inverted });
+    }
+
+    pub fn end_condition(&mut self) {
+        self.commands.push(Command::EndCondition);
     }
 
     pub fn transfer(&mut self, transfer: Transfer) {
@@ -170,7 +201,7 @@ impl Recorder {
         self.commands.push(Command::CopyQueries(Box::new((queries, target, layout))));
     }
 
-    /// Runs another list here. It inherits the rendering and the active query, and no other state.
+    /// Runs another list here. It inherits the rendering, the condition and the active queries, and no other state.
     pub fn execute(&mut self, list: Arc<CommandList>) {
         self.commands.push(Command::Execute(list));
     }
@@ -179,13 +210,12 @@ impl Recorder {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::DynamicState;
 
     fn pipeline(line_width: f32, dynamic: Option<vk::DynamicState>) -> Arc<GraphicsPipeline> {
         let mut state = GraphicsState::default();
         state.raster.line_width = line_width;
-        let dynamic = dynamic.into_iter().map(|name| DynamicState::new(name).unwrap()).collect();
-        Arc::new(GraphicsPipeline { state: Arc::new(state), dynamic })
+        let parts = vk::GraphicsPipelineLibraryFlagsEXT::PRE_RASTERIZATION_SHADERS;
+        GraphicsPipeline::new(parts, state, dynamic.as_slice(), Default::default(), &[]).unwrap()
     }
 
     fn snapshots(list: &CommandList) -> Vec<&DrawState> {
@@ -213,6 +243,7 @@ mod tests {
         let mut recorder = Recorder::default();
         recorder.bind_graphics(&pipeline(1.0, Some(vk::DynamicState::VIEWPORT)));
         recorder.draw(false, DrawRange::default());
+        recorder.set(|state| &mut state.depth.test, false);
         recorder.draw(false, DrawRange::default());
         recorder.bindings(vk::PipelineBindPoint::GRAPHICS).push_constants(0, &[1]);
         recorder.draw(false, DrawRange::default());

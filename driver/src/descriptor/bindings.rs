@@ -2,40 +2,72 @@
 
 use std::sync::Arc;
 
+use super::set::{DESCRIPTOR_SIZE, Role};
 use super::table::NULL_ENTRY;
-use super::{
-    DescriptorSet, MAX_BOUND_SETS, MAX_DYNAMIC_BUFFERS, MAX_PUSH_CONSTANTS_SIZE, PipelineLayout, zeros_address,
-};
-use crate::sampling;
+use super::{DescriptorSet, Handle, MAX_BOUND_SETS, MAX_PUSH_CONSTANTS_SIZE, SetLayout, zeros_address};
+use crate::{BufferRange, Device, sampling};
 
 /// All that generated code knows of the device. Nothing is compiled in, so the code suits any process.
 #[derive(Clone)]
 #[repr(C)]
 pub(super) struct Block {
     pub push_constants: [u8; MAX_PUSH_CONSTANTS_SIZE],
-    pub set_addresses: [u64; MAX_BOUND_SETS],
-    /// The index of a null descriptor that follows each set's own.
-    pub set_ends: [u32; MAX_BOUND_SETS],
-    pub dynamic_offsets: [u32; MAX_DYNAMIC_BUFFERS],
+    pub sets: [SetRecord; MAX_BOUND_SETS],
     pub table: u64,
     /// Zero while no set is bound.
     pub device: u64,
     pub shared_routine: u64,
 }
 
+/// A set's record owes nothing to the other sets, so a shader needs the layouts of only those that it uses.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(super) struct SetRecord {
+    pub descriptors: u64,
+    pub dynamic_offsets: u64,
+    /// The index of the readable descriptor that follows the set's own. It is null, except in a descriptor buffer.
+    pub end: u32,
+    pub last_dynamic_offset: u32,
+}
+
+/// Keeps alive what a [`SetRecord`] points to.
+#[derive(Clone)]
+pub(super) enum BoundSet {
+    Set { set: Arc<DescriptorSet>, _dynamic_offsets: Option<Arc<[u32]>> },
+    Buffer(BufferRange),
+}
+
+impl BoundSet {
+    pub fn handle(&self, index: u32, role: Role) -> Handle {
+        match self {
+            Self::Set { set, .. } => set.handle(index, role),
+            Self::Buffer(range) => range.read((index * DESCRIPTOR_SIZE + role.offset()).into()).unwrap_or(0),
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Bindings {
     block: Block,
-    pub(super) sets: [Option<Arc<DescriptorSet>>; MAX_BOUND_SETS],
+    pub(super) sets: [Option<BoundSet>; MAX_BOUND_SETS],
+}
+
+impl SetRecord {
+    fn new(descriptors: u64, end: u32, dynamic_offsets: Option<&[u32]>) -> Self {
+        Self {
+            descriptors,
+            dynamic_offsets: dynamic_offsets.map_or_else(zeros_address, |offsets| offsets.as_ptr() as u64),
+            end,
+            last_dynamic_offset: dynamic_offsets.map_or(0, |offsets| offsets.len() as u32 - 1),
+        }
+    }
 }
 
 impl Default for Bindings {
     fn default() -> Self {
         let block = Block {
             push_constants: [0; _],
-            set_addresses: [zeros_address(); _],
-            set_ends: [0; _],
-            dynamic_offsets: [0; _],
+            sets: [SetRecord::new(zeros_address(), 0, None); _],
             // With no sets there is only the null handle.
             table: NULL_ENTRY.as_ptr() as u64,
             device: 0,
@@ -46,35 +78,45 @@ impl Default for Bindings {
 }
 
 impl Bindings {
-    /// Binds sets from number `first` on. `dynamic_offsets` has those of each set in turn.
-    pub fn bind_sets(
-        &mut self,
-        layout: &PipelineLayout,
-        first: u32,
-        sets: impl IntoIterator<Item = Arc<DescriptorSet>>,
-        dynamic_offsets: &[u32],
-    ) {
-        for (number, set) in (first as usize..MAX_BOUND_SETS).zip(sets) {
-            self.block.set_addresses[number] = set.address();
-            self.block.set_ends[number] = set.end();
-            self.block.table = set.device.resources.address();
-            self.block.device = Arc::as_ptr(&set.device) as u64;
-            self.sets[number] = Some(set);
-        }
-        overwrite(&mut self.block.dynamic_offsets, layout.first_dynamic(first as usize), dynamic_offsets);
+    pub fn bind_set(&mut self, number: u32, set: Arc<DescriptorSet>, dynamic_offsets: &[u32]) {
+        let offsets: Option<Arc<[u32]>> = (!dynamic_offsets.is_empty()).then(|| dynamic_offsets.into());
+        let record = SetRecord::new(set.address(), set.end(), offsets.as_deref());
+        self.use_device(&set.device);
+        self.bind(number, record, BoundSet::Set { set, _dynamic_offsets: offsets });
     }
 
+    /// Takes a set's descriptors from the start of `range`, whose bytes may be anything.
+    pub fn bind_buffer(&mut self, device: &Arc<Device>, number: u32, layout: &SetLayout, range: BufferRange) {
+        let range = range.range(0, layout.size());
+        let record = SetRecord::new(range.address(), range.size() as u32 / DESCRIPTOR_SIZE, None);
+        self.use_device(device);
+        self.bind(number, record, BoundSet::Buffer(range));
+    }
+
+    fn use_device(&mut self, device: &Arc<Device>) {
+        self.block.table = device.resources.address();
+        self.block.device = Arc::as_ptr(device) as u64;
+    }
+
+    fn bind(&mut self, number: u32, record: SetRecord, set: BoundSet) {
+        if let Some(place) = self.sets.get_mut(number as usize) {
+            *place = Some(set);
+            self.block.sets[number as usize] = record;
+        }
+    }
+
+    /// Takes as many bytes as fit.
     pub fn push_constants(&mut self, offset: u32, bytes: &[u8]) {
-        overwrite(&mut self.block.push_constants, offset, bytes);
+        self.block
+            .push_constants
+            .iter_mut()
+            .skip(offset as usize)
+            .zip(bytes)
+            .for_each(|(stored, byte)| *stored = *byte);
     }
 
     /// The address that [`super::Resources`] reads from. It is valid until these bindings move or change.
     pub fn address(&self) -> u64 {
         &raw const self.block as u64
     }
-}
-
-/// Copies as many values as fit.
-fn overwrite<T: Copy>(target: &mut [T], start: u32, values: &[T]) {
-    target.iter_mut().skip(start as usize).zip(values).for_each(|(stored, value)| *stored = *value);
 }

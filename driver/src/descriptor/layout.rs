@@ -6,7 +6,7 @@ use ash::vk;
 use scoria_translate::Binding;
 
 use super::set::DESCRIPTOR_SIZE;
-use super::{MAX_BOUND_SETS, MAX_DYNAMIC_BUFFERS, MAX_SET_DESCRIPTORS};
+use super::{MAX_BOUND_SETS, MAX_SET_DESCRIPTORS};
 use crate::{Error, Result, Sampler};
 
 #[derive(Clone)]
@@ -27,7 +27,7 @@ impl LayoutBinding {
     }
 
     /// How many descriptors' room `count` elements take.
-    fn room(&self, count: u32) -> u32 {
+    pub fn room(&self, count: u32) -> u32 {
         if self.is_inline() { count.div_ceil(DESCRIPTOR_SIZE) } else { count }
     }
 
@@ -54,7 +54,9 @@ pub struct SetLayout {
 
 impl SetLayout {
     pub fn new(mut bindings: Vec<LayoutBinding>) -> Result<Arc<Self>> {
-        if bindings.iter().map(|binding| u64::from(binding.count)).sum::<u64>() > MAX_SET_DESCRIPTORS.into() {
+        if bindings.iter().map(|binding| u64::from(binding.room(binding.count))).sum::<u64>()
+            > MAX_SET_DESCRIPTORS.into()
+        {
             return Err(Error::Unsupported(format!("a set of more than {MAX_SET_DESCRIPTORS} descriptors")));
         }
         bindings.sort_by_key(|binding| binding.binding);
@@ -72,11 +74,17 @@ impl SetLayout {
         self.bindings.iter().map(|placed| &placed.declared)
     }
 
-    pub fn descriptor_count(&self) -> u32 {
-        self.descriptor_count
+    /// The bytes that a set takes in a descriptor buffer.
+    pub fn size(&self) -> u64 {
+        (self.descriptor_count * DESCRIPTOR_SIZE).into()
     }
 
-    /// The same for a set whose variable binding, if it has one, gets this count.
+    /// Where a binding starts in those bytes.
+    pub fn offset_of(&self, binding: u32) -> Option<u64> {
+        self.find(binding).map(|placed| (placed.first * DESCRIPTOR_SIZE).into())
+    }
+
+    /// The descriptors in a set whose variable binding, if it has one, gets this count.
     pub(super) fn descriptor_count_with(&self, variable_count: u32) -> u32 {
         match self.bindings.last().filter(|last| last.declared.has_variable_count) {
             Some(PlacedBinding { declared, first, .. }) => first + declared.room(variable_count.min(declared.count)),
@@ -121,7 +129,7 @@ pub(super) struct Location {
     pub set: u32,
     pub first: u32,
     pub count: u32,
-    /// The index of its first dynamic offset among those of all sets.
+    /// The index of its first dynamic offset among those of its set.
     pub first_dynamic: Option<u32>,
     /// The size of an inline uniform block, which has no descriptors.
     pub inline_bytes: Option<u32>,
@@ -129,24 +137,15 @@ pub(super) struct Location {
 
 impl PipelineLayout {
     pub fn new(sets: Vec<Arc<SetLayout>>) -> Result<Arc<Self>> {
-        let layout = Self { sets };
-        if layout.sets.len() > MAX_BOUND_SETS {
+        if sets.len() > MAX_BOUND_SETS {
             return Err(Error::Unsupported(format!("a pipeline layout of more than {MAX_BOUND_SETS} sets")));
         }
-        if layout.first_dynamic(layout.sets.len()) as usize > MAX_DYNAMIC_BUFFERS {
-            return Err(Error::Unsupported(format!(
-                "a pipeline layout of more than {MAX_DYNAMIC_BUFFERS} dynamic buffers"
-            )));
-        }
-        Ok(Arc::new(layout))
+        Ok(Arc::new(Self { sets }))
     }
 
-    pub fn sets(&self) -> &[Arc<SetLayout>] {
-        &self.sets
-    }
-
-    pub(super) fn first_dynamic(&self, set: usize) -> u32 {
-        self.sets.iter().take(set).map(|layout| layout.dynamic_count).sum()
+    /// A set that the layout lacks is empty.
+    pub fn set(&self, number: u32) -> Arc<SetLayout> {
+        self.sets.get(number as usize).cloned().unwrap_or_default()
     }
 
     pub(super) fn locate(&self, Binding { set, binding }: Binding) -> Location {
@@ -156,10 +155,7 @@ impl PipelineLayout {
             first: placed.first,
             count: if placed.declared.is_inline() { 0 } else { placed.declared.count },
             inline_bytes: placed.declared.is_inline().then_some(placed.declared.count),
-            first_dynamic: placed
-                .declared
-                .is_dynamic()
-                .then(|| self.first_dynamic(set as usize) + placed.first_dynamic),
+            first_dynamic: placed.declared.is_dynamic().then_some(placed.first_dynamic),
         })
     }
 }

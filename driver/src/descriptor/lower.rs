@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use scoria_translate::{Binding, Buffer, Builder, ImageAccess, Intrinsic, Type, Val, Vals, Var};
 use smallvec::{SmallVec, smallvec};
 
-use super::bindings::Block;
+use super::bindings::{Block, SetRecord};
 use super::layout::Location;
 use super::set::{DESCRIPTOR_SIZE, Role};
 use super::table::{CAPACITY, ENTRY_SIZE, RECORD_OFFSET};
@@ -69,9 +69,10 @@ impl<'a, 'b> Resources<'a, 'b> {
         let (set, at) = self.descriptor(location, element);
         let words = set.load_run(Type::I32, 2, at);
         let mut offset = set.load(Type::I64, at + 8);
-        if let Some(first) = location.first_dynamic.filter(|_| location.count > 0) {
-            let position = (element.umin(location.count - 1) + first) * 4 + offset_of!(Block, dynamic_offsets);
-            offset = offset + self.block.load(Type::I32, position).resize(Type::I64);
+        if let Some(first) = location.first_dynamic {
+            let offsets = Buffer::fixed(self.set_field(location, Type::I64, offset_of!(SetRecord, dynamic_offsets)));
+            let last = self.set_field(location, Type::I32, offset_of!(SetRecord, last_dynamic_offset));
+            offset = offset + offsets.load(Type::I32, (element + first).umin(last) * 4).resize(Type::I64);
         }
         let record = self.entry(words[0], Some(Kind::Buffer as u32)) + RECORD_OFFSET;
         let address = self.table().load(Type::I64, record + offset_of!(BufferRecord, address));
@@ -93,7 +94,7 @@ impl<'a, 'b> Resources<'a, 'b> {
         self.for_each_distinct(&elements, request.result_count(), |elements| {
             let entries = named.iter().zip(elements).map(|(object, &element)| {
                 let (set, at) = self.descriptor(object.location, element);
-                self.entry(set.load(Type::I32, at + 4 * object.role as u32), object.assumed)
+                self.entry(set.load(Type::I32, at + object.role.offset()), object.assumed)
             });
             let bound = |entry: Val<'b>| self.table().base + (entry + RECORD_OFFSET).resize(Type::I64);
             match (&keys, &self.shared) {
@@ -135,12 +136,15 @@ impl<'a, 'b> Resources<'a, 'b> {
 
     /// The address of a set, and how many descriptors it has.
     fn set(&self, location: Location) -> (Val<'b>, Val<'b>) {
-        let number = location.set as usize;
-        let address = self.block.load(Type::I64, offset_of!(Block, set_addresses) + 8 * number);
-        (address, self.block.load(Type::I32, offset_of!(Block, set_ends) + 4 * number))
+        let address = self.set_field(location, Type::I64, offset_of!(SetRecord, descriptors));
+        (address, self.set_field(location, Type::I32, offset_of!(SetRecord, end)))
     }
 
-    /// A set, and the offset in it of an element's descriptor, or of a null one if there is no such element.
+    fn set_field(&self, location: Location, ty: Type, offset: usize) -> Val<'b> {
+        self.block.load(ty, offset_of!(Block, sets) + location.set as usize * size_of::<SetRecord>() + offset)
+    }
+
+    /// A set, and the offset in it of an element's descriptor, or of the one after the set if there is none.
     fn descriptor(&self, location: Location, element: Val<'b>) -> (Buffer<'b>, Val<'b>) {
         let (set, end) = self.set(location);
         let index = element.ult(location.count).select((element + location.first).umin(end), end);

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use bytemuck::{Pod, Zeroable};
+
 use super::{Handle, SetLayout};
 use crate::{Buffer, BufferView, Device, Error, ImageView, Result, Sampler};
 
@@ -13,10 +15,11 @@ use crate::{Buffer, BufferView, Device, Error, ImageView, Result, Sampler};
 /// | 0 | its handle | the view's handle |
 /// | 1 | the range's size | the sampler's handle |
 /// | 2, 3 | the range's offset | |
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Descriptor([u32; 4]);
 
-pub(super) const DESCRIPTOR_SIZE: u32 = size_of::<Descriptor>() as u32;
+pub const DESCRIPTOR_SIZE: u32 = size_of::<Descriptor>() as u32;
 
 /// Null descriptors follow those of a set: one to stand in for any that it lacks, and enough for the reads that
 /// generated code makes past an inline uniform block.
@@ -29,11 +32,21 @@ pub(super) enum Role {
     Sampler = 1,
 }
 
+impl Role {
+    /// Of the handle in a descriptor, in bytes.
+    pub fn offset(self) -> u32 {
+        self as u32 * size_of::<Handle>() as u32
+    }
+}
+
 impl Descriptor {
     /// `size` may be `vk::WHOLE_SIZE`.
     pub fn buffer(buffer: &Buffer, offset: u64, size: u64) -> Self {
-        let size = size.min(buffer.size().saturating_sub(offset)).min(u32::MAX.into());
-        Self([buffer.handle(), size as u32, offset as u32, (offset >> 32) as u32])
+        Self::bytes_of(buffer.handle(), offset, size.min(buffer.size().saturating_sub(offset)))
+    }
+
+    pub(super) fn bytes_of(buffer: Handle, offset: u64, size: u64) -> Self {
+        Self([buffer, size.min(u32::MAX.into()) as u32, offset as u32, (offset >> 32) as u32])
     }
 
     /// Any kind of image, a sampler, or both.

@@ -8,6 +8,7 @@ use bytemuck::{Pod, Zeroable};
 use memmap2::{MmapOptions, MmapRaw};
 use parking_lot::Mutex;
 
+use super::addresses::AddressMap;
 use crate::sampling::{ImageRecord, LevelTable, SharedKernels};
 use crate::{Error, Image, Result};
 
@@ -55,6 +56,7 @@ pub struct ResourceTable {
     entries: Arc<Entries>,
     /// Compressed images that have had an uncompressed view.
     block_images: Mutex<Vec<Weak<Image>>>,
+    pub(super) addresses: AddressMap,
     pub(crate) shared_kernels: SharedKernels,
 }
 
@@ -88,6 +90,7 @@ impl ResourceTable {
         Ok(Self {
             entries: Arc::new(entries),
             block_images: Mutex::default(),
+            addresses: AddressMap::default(),
             shared_kernels: SharedKernels::default(),
         })
     }

@@ -84,8 +84,8 @@ impl Arguments {
         let set = match &mut self.sets[number as usize] {
             Some(set) => set,
             empty => {
-                let set = DescriptorSet::new(&self.device, layout().sets()[0].clone())?;
-                self.bindings.bind_sets(&layout(), number, [set.clone()], &[]);
+                let set = DescriptorSet::new(&self.device, layout().set(number))?;
+                self.bindings.bind_set(number, set.clone(), &[]);
                 empty.insert(set)
             }
         };

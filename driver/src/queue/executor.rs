@@ -17,6 +17,8 @@ pub(super) struct Executor {
     renderer: Renderer,
     /// The view mask of the rendering under way.
     rendering: Option<u32>,
+    /// A condition has begun, and is not met.
+    is_skipping: bool,
     counters: Counters,
     /// Queries whose results depend on deferred draws. A timestamp has no tally.
     unfinished: Vec<(Queries, Option<Arc<Tally>>)>,
@@ -32,7 +34,14 @@ struct Bound<'a> {
 impl Executor {
     pub fn new(device: Arc<Device>) -> Self {
         let renderer = Renderer::new(device.clone());
-        Self { device, renderer, rendering: None, counters: Counters::default(), unfinished: Vec::new() }
+        Self {
+            device,
+            renderer,
+            rendering: None,
+            is_skipping: false,
+            counters: Counters::default(),
+            unfinished: Vec::new(),
+        }
     }
 
     /// Runs a list that was submitted.
@@ -58,6 +67,11 @@ impl Executor {
                 self.barrier()?;
             }
             Command::ChangeRendering(change) => self.renderer.change(change)?,
+            Command::BeginCondition { predicate, is_inverted } => {
+                self.is_skipping = (predicate.read::<u32>(0).unwrap_or(0) != 0) == *is_inverted;
+            }
+            Command::EndCondition => self.is_skipping = false,
+            Command::ClearAttachment(_) | Command::Dispatch { .. } if self.is_skipping => {}
             Command::ClearAttachment(clear) => self.renderer.clear(clear.0, clear.1, &clear.2)?,
             Command::SetDrawState(state) => bound.state = Some(state),
             Command::SetIndexBuffer(indices) => bound.indices = Some(indices),
@@ -100,6 +114,9 @@ impl Executor {
     }
 
     fn draw(&mut self, bound: &Bound, indexed: bool, range: DrawRange) -> Result<()> {
+        if self.is_skipping {
+            return Ok(());
+        }
         let missing = |what| Error::Invalid(format!("a draw has no {what}"));
         self.rendering.ok_or_else(|| missing("render pass"))?;
         let state = bound.state.ok_or_else(|| missing("pipeline"))?;

@@ -164,6 +164,11 @@ impl Target {
         views(self.view_mask.max(1))
     }
 
+    /// The index of the view that a layer shows.
+    pub fn view_in(&self, layer: u32) -> u32 {
+        if self.view_mask == 0 { 0 } else { layer }
+    }
+
     /// The layer that a primitive goes to, if the target has it.
     pub fn route(&self, view: u32, chosen: Option<u32>) -> Option<u32> {
         chosen.filter(|_| self.view_mask == 0).map_or(Some(view), |layer| self.layers.get(layer as usize).copied())

@@ -1,6 +1,7 @@
 //! Command buffers and their pools. The commands themselves are in the modules below, by family.
 
 mod binding;
+mod descriptors;
 mod draw;
 mod query;
 mod rendering;
@@ -12,16 +13,17 @@ use std::sync::Arc;
 
 use ash::vk;
 pub use binding::*;
+pub use descriptors::*;
 pub use draw::*;
 pub use query::*;
 pub use rendering::*;
-use scoria_driver::{self as driver, CommandList, DescriptorSet, Recorder};
+use scoria_driver::{self as driver, BufferRange, CommandList, DescriptorSet, Recorder};
 pub use state::*;
 pub use sync::*;
 pub use transfer::*;
 
 use crate::device::Device;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ffi::{In, New, OutArray, member};
 use crate::pool::Pool;
 use crate::render_pass::ActivePass;
@@ -34,6 +36,7 @@ pub struct CommandBuffer {
     pass: Option<ActivePass>,
     /// The descriptors last pushed for graphics and for compute.
     pushed: [Option<Arc<DescriptorSet>>; 2],
+    descriptor_buffers: Vec<BufferRange>,
     /// Commands cannot fail, so ending the recording does.
     status: Result,
     pub recorded: Arc<CommandList>,
@@ -46,9 +49,15 @@ impl CommandBuffer {
             recorder: Recorder::default(),
             pass: None,
             pushed: [None, None],
+            descriptor_buffers: Vec::new(),
             status: Ok(()),
             recorded: Arc::default(),
         }
+    }
+
+    /// Keeps the first failure for the end of the recording.
+    fn check<T>(&mut self, result: std::result::Result<T, impl Into<Error>>) -> Option<T> {
+        result.map_err(|error| self.status = self.status.and(Err(error.into()))).ok()
     }
 }
 

@@ -1,10 +1,12 @@
 //! Descriptor set layouts, pipeline layouts, and pools of sets.
 
+mod buffer;
 mod update;
 
 use std::sync::Arc;
 
 use ash::vk;
+pub use buffer::*;
 use scoria_driver::{
     DescriptorSet, LayoutBinding, MAX_INLINE_BLOCK_SIZE, MAX_SET_DESCRIPTORS, PipelineLayout, SetLayout,
 };
@@ -54,7 +56,7 @@ pub fn get_set_layout_support(
     let fixed = bindings
         .iter()
         .filter(|binding| !binding.has_variable_count)
-        .fold(0, |sum, binding| binding.count.saturating_add(sum));
+        .fold(0, |sum, binding| binding.room(binding.count).saturating_add(sum));
     let limit = |binding: &LayoutBinding| if binding.is_inline() { MAX_INLINE_BLOCK_SIZE } else { MAX_SET_DESCRIPTORS };
     let variable = bindings.iter().find(|binding| binding.has_variable_count).map_or(0, limit);
     let max_variable_descriptor_count = variable.min(MAX_SET_DESCRIPTORS.saturating_sub(fixed));
@@ -71,9 +73,12 @@ pub fn create_pipeline_layout(
     info: &In<vk::PipelineLayoutCreateInfo>,
     new: New<Arc<PipelineLayout>>,
 ) -> Result {
-    let sets =
-        member!(info.p_set_layouts[set_layout_count]).iter().map(|set| set.optional().cloned().unwrap_or_default());
-    new.create(PipelineLayout::new(sets.collect())?)
+    new.create(pipeline_layout(member!(info.p_set_layouts[set_layout_count]))?)
+}
+
+/// A set that the shaders do not use may be null.
+pub fn pipeline_layout(sets: &[In<vk::DescriptorSetLayout>]) -> Result<Arc<PipelineLayout>> {
+    Ok(PipelineLayout::new(sets.iter().map(|set| set.optional().cloned().unwrap_or_default()).collect())?)
 }
 
 pub fn create_pool(_: &Device, _: &In<vk::DescriptorPoolCreateInfo>, new: New<DescriptorPool>) -> Result {

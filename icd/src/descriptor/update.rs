@@ -69,7 +69,6 @@ fn write(set: &DescriptorSet, binding: u32, element: u32, count: u32, kind: Type
         let words = (0..count as usize / 4).map(|index| u32::from_ne_bytes(source.inline_word(index)));
         return set.write_inline(binding, element, words);
     }
-    // A handle that does not apply may be garbage.
     let takes_sampler = matches!(kind, Type::SAMPLER | Type::COMBINED_IMAGE_SAMPLER)
         && set.layout.bindings().any(|declared| declared.binding == binding && declared.immutable_samplers.is_empty());
     let descriptor = |index| match kind {
@@ -80,14 +79,16 @@ fn write(set: &DescriptorSet, binding: u32, element: u32, count: u32, kind: Type
             let info = source.buffer(index);
             member!(info.buffer).optional().map(|buffer| Descriptor::buffer(buffer, info.offset, info.range))
         }
-        _ => {
-            let info = source.image(index);
-            let view = (kind != Type::SAMPLER).then(|| member!(info.image_view).optional()).flatten();
-            let sampler = takes_sampler.then(|| member!(info.sampler).optional()).flatten();
-            Some(Descriptor::image(view.map(Arc::as_ref), sampler.map(Arc::as_ref)))
-        }
+        _ => Some(describe_image(source.image(index), kind, takes_sampler)),
     };
     set.write(binding, element, (0..count as usize).map(|index| descriptor(index).unwrap_or_default()));
+}
+
+/// A handle that does not apply may be garbage.
+pub(super) fn describe_image(info: &In<vk::DescriptorImageInfo>, kind: Type, takes_sampler: bool) -> Descriptor {
+    let view = (kind != Type::SAMPLER).then(|| member!(info.image_view).optional()).flatten();
+    let sampler = takes_sampler.then(|| member!(info.sampler).optional()).flatten();
+    Descriptor::image(view.map(Arc::as_ref), sampler.map(Arc::as_ref))
 }
 
 pub fn apply_write(set: &DescriptorSet, info: &In<vk::WriteDescriptorSet>) {

@@ -4,13 +4,21 @@ mod table;
 
 use std::ffi::CStr;
 
-use ash::vk;
+use ash::{ext, vk};
 
 use crate::device::Device;
 use crate::extensions::Enabled;
 use crate::ffi::Function;
 use crate::instance::Instance;
 use crate::physical::API_VERSION;
+
+/// Shader objects bring the commands of these extensions too.
+const WITH_SHADER_OBJECTS: [&CStr; 4] = [
+    ext::extended_dynamic_state::NAME,
+    ext::extended_dynamic_state2::NAME,
+    ext::extended_dynamic_state3::NAME,
+    ext::vertex_input_dynamic_state::NAME,
+];
 
 /// What an entry point takes as its first argument.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -89,7 +97,13 @@ pub fn get_physical_device_proc_addr(_: Option<&Instance>, name: Option<&CStr>) 
 }
 
 fn get_device_proc_addr(device: &Device, name: Option<&CStr>) -> Function {
-    find(name, device.version, |level, extension| level == Level::Device && allows(&device.extensions, extension))
+    let comes_with_shader_objects = |extension: Option<&CStr>| {
+        extension.is_some_and(|name| WITH_SHADER_OBJECTS.contains(&name))
+            && device.extensions.contains(ext::shader_object::NAME)
+    };
+    find(name, device.version, |level, extension| {
+        level == Level::Device && (allows(&device.extensions, extension) || comes_with_shader_objects(extension))
+    })
 }
 
 #[cfg(test)]

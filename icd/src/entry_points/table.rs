@@ -228,6 +228,20 @@ groups! {
     Device, Promoted(1, khr::maintenance3::NAME) => {
         PFN_vkGetDescriptorSetLayoutSupport: descriptor::get_set_layout_support,
     }
+    Device, Extension(ext::descriptor_buffer::NAME) => {
+        PFN_vkCmdBindDescriptorBufferEmbeddedSamplers2EXT: command::bind_embedded_samplers2,
+        PFN_vkCmdBindDescriptorBufferEmbeddedSamplersEXT: command::bind_embedded_samplers,
+        PFN_vkCmdBindDescriptorBuffersEXT: command::bind_descriptor_buffers,
+        PFN_vkCmdSetDescriptorBufferOffsets2EXT: command::set_descriptor_offsets2,
+        PFN_vkCmdSetDescriptorBufferOffsetsEXT: command::set_descriptor_offsets,
+        PFN_vkGetDescriptorEXT: descriptor::get_descriptor,
+        PFN_vkGetDescriptorSetLayoutBindingOffsetEXT: descriptor::get_binding_offset,
+        PFN_vkGetDescriptorSetLayoutSizeEXT: descriptor::get_layout_size,
+        PFN_vkGetBufferOpaqueCaptureDescriptorDataEXT: descriptor::get_capture_data,
+        PFN_vkGetImageOpaqueCaptureDescriptorDataEXT: descriptor::get_capture_data,
+        PFN_vkGetImageViewOpaqueCaptureDescriptorDataEXT: descriptor::get_capture_data,
+        PFN_vkGetSamplerOpaqueCaptureDescriptorDataEXT: descriptor::get_capture_data,
+    }
 
     // Pipelines.
     Device, Core(0) => {
@@ -240,6 +254,12 @@ groups! {
         PFN_vkDestroyShaderModule: destroy::<pipeline::ShaderModule>,
         PFN_vkGetPipelineCacheData: pipeline::get_cache_data,
         PFN_vkMergePipelineCaches: pipeline::merge_caches,
+    }
+    Device, Extension(ext::shader_object::NAME) => {
+        PFN_vkCmdBindShadersEXT: command::bind_shaders,
+        PFN_vkCreateShadersEXT: pipeline::create_shaders,
+        PFN_vkDestroyShaderEXT: destroy::<Arc<driver::Shader>>,
+        PFN_vkGetShaderBinaryDataEXT: pipeline::get_shader_binary,
     }
 
     // Render passes.
@@ -356,6 +376,50 @@ groups! {
     }
     Device, Promoted(4, khr::line_rasterization::NAME) => {
         PFN_vkCmdSetLineStippleKHR: command::set_line_stipple,
+    }
+    Device, Extension(ext::extended_dynamic_state3::NAME) => {
+        PFN_vkCmdSetAlphaToCoverageEnableEXT: command::set_alpha_to_coverage,
+        PFN_vkCmdSetAlphaToOneEnableEXT: command::set_alpha_to_one,
+        PFN_vkCmdSetColorBlendAdvancedEXT: command::set_advanced_blends,
+        PFN_vkCmdSetColorBlendEnableEXT: command::set_blend_enables,
+        PFN_vkCmdSetColorBlendEquationEXT: command::set_blend_equations,
+        PFN_vkCmdSetColorWriteMaskEXT: command::set_write_masks,
+        PFN_vkCmdSetDepthClampEnableEXT: command::set_depth_clamp,
+        PFN_vkCmdSetDepthClipEnableEXT: command::set_depth_clip,
+        PFN_vkCmdSetDepthClipNegativeOneToOneEXT: command::set_depth_from_negative_one,
+        PFN_vkCmdSetLineRasterizationModeEXT: command::set_line_mode,
+        PFN_vkCmdSetLineStippleEnableEXT: command::set_line_stipple_enable,
+        PFN_vkCmdSetLogicOpEnableEXT: command::set_logic_op_enable,
+        PFN_vkCmdSetPolygonModeEXT: command::set_polygon_mode,
+        PFN_vkCmdSetProvokingVertexModeEXT: command::set_provoking_vertex,
+        PFN_vkCmdSetRasterizationSamplesEXT: command::set_samples,
+        PFN_vkCmdSetRasterizationStreamEXT: command::set_rasterization_stream,
+        PFN_vkCmdSetSampleLocationsEnableEXT: command::set_sample_locations_enable,
+        PFN_vkCmdSetSampleMaskEXT: command::set_sample_mask,
+        PFN_vkCmdSetTessellationDomainOriginEXT: command::set_domain_origin,
+    }
+    Device, Extension(ext::attachment_feedback_loop_dynamic_state::NAME) => {
+        PFN_vkCmdSetAttachmentFeedbackLoopEnableEXT: command::set_feedback_loop,
+    }
+    Device, Extension(ext::color_write_enable::NAME) => {
+        PFN_vkCmdSetColorWriteEnableEXT: command::set_color_writes,
+    }
+    Device, Extension(ext::depth_bias_control::NAME) => {
+        PFN_vkCmdSetDepthBias2EXT: command::set_depth_bias2,
+    }
+    Device, Extension(ext::sample_locations::NAME) => {
+        PFN_vkCmdSetSampleLocationsEXT: command::set_sample_locations,
+    }
+    Device, Extension(ext::vertex_input_dynamic_state::NAME) => {
+        PFN_vkCmdSetVertexInputEXT: command::set_vertex_input,
+    }
+    Device, Extension(ext::conditional_rendering::NAME) => {
+        PFN_vkCmdBeginConditionalRenderingEXT: command::begin_condition,
+        PFN_vkCmdEndConditionalRenderingEXT: command::end_condition,
+    }
+    Device, Extension(ext::multi_draw::NAME) => {
+        PFN_vkCmdDrawMultiEXT: command::draw_multi,
+        PFN_vkCmdDrawMultiIndexedEXT: command::draw_multi_indexed,
     }
 
     // Barriers, events and queries.

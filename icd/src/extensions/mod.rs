@@ -65,5 +65,6 @@ fn report_extensions(out: &mut In<vk::PhysicalDeviceProperties2>) {
 
 pub fn report_properties(out: &mut In<vk::PhysicalDeviceProperties2>) {
     report_extensions(out);
+    pipelines::report_layered_apis(out);
     versions::report_properties(out);
 }

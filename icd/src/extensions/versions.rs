@@ -12,7 +12,7 @@ use crate::newer::{PhysicalDeviceVulkan14Features, PhysicalDeviceVulkan14Propert
 use crate::physical::{SAMPLE_COUNTS, build_uuid};
 
 /// Inline uniform blocks are part of their sets, so only the size of a set limits them.
-const INLINE_TOTAL_SIZE: u32 = scoria_driver::MAX_SET_DESCRIPTORS;
+const INLINE_TOTAL_SIZE: u32 = scoria_driver::MAX_SET_DESCRIPTORS * scoria_driver::DESCRIPTOR_SIZE;
 
 /// The features that stand for an extension which had no structure for them.
 const STAND_INS: [(&str, &CStr); 7] = [

@@ -1,7 +1,6 @@
 //! The extensions that Vulkan 1.2 took in.
 
 use ash::{ext, khr, vk};
-use scoria_driver::MAX_DYNAMIC_BUFFERS;
 
 use super::declare::extensions;
 use crate::physical::{DESCRIPTORS, driver_properties};
@@ -128,8 +127,8 @@ fn descriptor_indexing() -> vk::PhysicalDeviceDescriptorIndexingProperties<'stat
         .max_descriptor_set_update_after_bind_sampled_images(DESCRIPTORS)
         .max_descriptor_set_update_after_bind_storage_images(DESCRIPTORS)
         .max_descriptor_set_update_after_bind_input_attachments(DESCRIPTORS)
-        .max_descriptor_set_update_after_bind_uniform_buffers_dynamic(MAX_DYNAMIC_BUFFERS as u32 / 2)
-        .max_descriptor_set_update_after_bind_storage_buffers_dynamic(MAX_DYNAMIC_BUFFERS as u32 / 2)
+        .max_descriptor_set_update_after_bind_uniform_buffers_dynamic(DESCRIPTORS)
+        .max_descriptor_set_update_after_bind_storage_buffers_dynamic(DESCRIPTORS)
 }
 
 fn filter_minmax() -> vk::PhysicalDeviceSamplerFilterMinmaxProperties<'static> {

@@ -31,9 +31,9 @@ macro_rules! member {
         // SAFETY: the pointer and its count are members of a structure that the application vouches for.
         unsafe { $crate::ffi::In::array($parent, $parent.$pointer, $parent.$count as usize) }
     };
-    (*$parent:ident.$pointer:ident) => {
+    (*$parent:ident.$($pointer:ident).+) => {
         // SAFETY: the pointer is a member of a structure that the application vouches for.
-        unsafe { $crate::ffi::In::array($parent, $parent.$pointer, 1) }.first()
+        unsafe { $crate::ffi::In::array($parent, $parent.$($pointer).+, 1) }.first()
     };
     ($parent:ident.$field:ident) => {
         // SAFETY: this is a member of a structure that the application vouches for.
@@ -127,13 +127,14 @@ impl In<vk::BindMemoryStatusKHR<'_>> {
 }
 
 impl In<vk::PipelineCreationFeedbackCreateInfo<'_>> {
-    /// Gives feedback on the whole pipeline, and none on its stages.
-    pub fn report(&self, feedback: vk::PipelineCreationFeedback) {
+    pub fn report(&self, feedback: vk::PipelineCreationFeedback, stages: &[vk::PipelineCreationFeedback]) {
         // SAFETY: the application vouches for the pointers and the count.
         unsafe {
             self.p_pipeline_creation_feedback.write(feedback);
             for stage in 0..self.pipeline_stage_creation_feedback_count as usize {
-                self.p_pipeline_stage_creation_feedbacks.add(stage).write(Default::default());
+                self.p_pipeline_stage_creation_feedbacks
+                    .add(stage)
+                    .write(stages.get(stage).copied().unwrap_or_default());
             }
         }
     }
@@ -193,6 +194,13 @@ impl In<vk::ShaderModuleCreateInfo<'_>> {
     }
 }
 
+impl In<vk::ShaderCreateInfoEXT<'_>> {
+    pub fn code(&self) -> &[u8] {
+        // SAFETY: the application vouches for the pointer and its size.
+        unsafe { array(self.p_code.cast(), self.code_size) }
+    }
+}
+
 impl In<vk::PipelineCacheCreateInfo<'_>> {
     pub fn initial_data(&self) -> &[u8] {
         // SAFETY: the application vouches for the pointer and its size.
@@ -204,9 +212,23 @@ impl In<vk::PipelineCacheCreateInfo<'_>> {
 pub struct Array<'a, T>(*const T, std::marker::PhantomData<&'a T>);
 
 impl<'a, T> Array<'a, T> {
+    /// For items that hold handles or pointers.
+    pub fn vouched(self) -> Array<'a, In<T>> {
+        Array(self.0.cast(), Default::default())
+    }
+
     pub fn with_count(self, count: usize) -> &'a [T] {
         // SAFETY: the application vouches for the array, and the caller pairs it with its count.
         unsafe { array(self.0, count) }
+    }
+
+    /// The same for items that lie `stride` bytes apart.
+    pub fn with_stride(self, count: u32, stride: u32) -> impl Iterator<Item = &'a T>
+    where
+        T: 'a,
+    {
+        // SAFETY: the application vouches for the array, and the caller pairs it with its count and stride.
+        (0..count as usize).map(move |index| unsafe { &*self.0.byte_add(index * stride as usize) })
     }
 }
 
@@ -242,7 +264,9 @@ plain! {
     vk::IndexType, vk::MemoryMapFlags, vk::PipelineBindPoint, vk::PipelineStageFlags, vk::PipelineStageFlags2,
     vk::QueryControlFlags, vk::QueryResultFlags, vk::Rect2D, vk::SampleCountFlags, vk::ShaderStageFlags,
     vk::StencilFaceFlags, vk::SubpassContents, vk::Viewport, vk::CompareOp, vk::CullModeFlags, vk::FrontFace,
-    vk::LogicOp, vk::PrimitiveTopology, vk::StencilOp,
+    vk::LogicOp, vk::PrimitiveTopology, vk::StencilOp, vk::ColorBlendAdvancedEXT, vk::ColorBlendEquationEXT,
+    vk::ColorComponentFlags, vk::ImageAspectFlags, vk::LineRasterizationModeKHR, vk::PolygonMode,
+    vk::ProvokingVertexModeEXT, vk::TessellationDomainOrigin,
 }
 
 parameter! {

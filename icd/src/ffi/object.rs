@@ -63,6 +63,7 @@ objects! {
     Sampler => Arc<driver::Sampler>,
     SamplerYcbcrConversion => crate::sampler::YcbcrConversion,
     Semaphore => driver::Semaphore,
+    ShaderEXT => Arc<driver::Shader>,
     ShaderModule => pipeline::ShaderModule,
     SurfaceKHR => wsi::Surface,
     SwapchainKHR => wsi::Swapchain,

@@ -2,10 +2,10 @@
 
 use ash::vk;
 use scoria_driver::{
-    LINE_WIDTH_RANGE, MAX_ANISOTROPY, MAX_BOUND_SETS, MAX_COLOR_ATTACHMENTS, MAX_DISTANCES, MAX_DYNAMIC_BUFFERS,
-    MAX_FRAMEBUFFER_SIZE, MAX_GEOMETRY_INVOCATIONS, MAX_GEOMETRY_VERTICES, MAX_IMAGE_LAYERS, MAX_IMAGE_SIZE,
-    MAX_IMAGE_SIZE_3D, MAX_LOD_BIAS, MAX_PATCH_SIZE, MAX_PUSH_CONSTANTS_SIZE, MAX_TESSELLATION_LEVEL,
-    MAX_TEXEL_BUFFER_ELEMENTS, MAX_VERTEX_BINDINGS, MAX_VIEWPORTS, POINT_SIZE_RANGE, RESOURCE_ALIGNMENT, SUBPIXEL_BITS,
+    LINE_WIDTH_RANGE, MAX_ANISOTROPY, MAX_BOUND_SETS, MAX_COLOR_ATTACHMENTS, MAX_DISTANCES, MAX_FRAMEBUFFER_SIZE,
+    MAX_GEOMETRY_INVOCATIONS, MAX_GEOMETRY_VERTICES, MAX_IMAGE_LAYERS, MAX_IMAGE_SIZE, MAX_IMAGE_SIZE_3D, MAX_LOD_BIAS,
+    MAX_PATCH_SIZE, MAX_PUSH_CONSTANTS_SIZE, MAX_TESSELLATION_LEVEL, MAX_TEXEL_BUFFER_ELEMENTS, MAX_VERTEX_BINDINGS,
+    MAX_VIEWPORTS, POINT_SIZE_RANGE, RESOURCE_ALIGNMENT, SUBPIXEL_BITS,
 };
 
 pub const SAMPLE_COUNTS: vk::SampleCountFlags = vk::SampleCountFlags::from_raw(1 | 2 | 4 | 8);
@@ -41,9 +41,9 @@ pub fn limits() -> vk::PhysicalDeviceLimits {
         max_per_stage_resources: DESCRIPTORS,
         max_descriptor_set_samplers: DESCRIPTORS,
         max_descriptor_set_uniform_buffers: DESCRIPTORS,
-        max_descriptor_set_uniform_buffers_dynamic: MAX_DYNAMIC_BUFFERS as u32 / 2,
+        max_descriptor_set_uniform_buffers_dynamic: DESCRIPTORS,
         max_descriptor_set_storage_buffers: DESCRIPTORS,
-        max_descriptor_set_storage_buffers_dynamic: MAX_DYNAMIC_BUFFERS as u32 / 2,
+        max_descriptor_set_storage_buffers_dynamic: DESCRIPTORS,
         max_descriptor_set_sampled_images: DESCRIPTORS,
         max_descriptor_set_storage_images: DESCRIPTORS,
         max_descriptor_set_input_attachments: DESCRIPTORS,

@@ -1,27 +1,27 @@
-//! Shader modules and pipelines. A pipeline translates its shaders at once; machine code is made at first use.
+//! Pipelines and shader objects. Both translate their shaders at once; machine code is made at first use.
 
 mod cache;
+mod fixed_function;
 mod graphics;
+mod shader;
+mod shader_object;
+mod vertex_input;
 
 use std::sync::Arc;
 use std::time::Instant;
 
-use ash::vk;
+use ash::vk::{self, PipelineCreateFlags2KHR as Flags, PipelineCreationFeedbackFlags as FeedbackFlags};
 pub use cache::*;
-use scoria_driver::{
-    self as driver, GraphicsPipeline, MAX_SUBGROUP_SIZE, MIN_SUBGROUP_SIZE, PipelineLayout, SUBGROUP_SIZE, Shader,
-    Stage, spirv,
-};
+pub(crate) use fixed_function::{advanced_blend, blend_equations, depth_bias, disabled_writes, sample_locations};
+use scoria_driver::{GraphicsPipeline, PipelineLayout, Shader};
+pub use shader::{ShaderModule, create_shader_module, stage_of};
+pub use shader_object::*;
+pub use vertex_input::vertex_attributes;
 
+use self::shader::Source;
 use crate::device::Device;
-use crate::error::Result;
-use crate::ffi::{Allocator, In, New, OutArray, member};
-
-pub struct ShaderModule(Vec<u32>);
-
-pub fn create_shader_module(_: &Device, info: &In<vk::ShaderModuleCreateInfo>, new: New<ShaderModule>) -> Result {
-    new.create(ShaderModule(info.code().into()))
-}
+use crate::error::{Error, Result};
+use crate::ffi::{Allocator, In, OutArray, member};
 
 pub enum Pipeline {
     Graphics(Arc<GraphicsPipeline>),
@@ -30,7 +30,7 @@ pub enum Pipeline {
 
 pub trait PipelineInfo: vk::TaggedStructure + Sized {
     fn flags(&self) -> vk::PipelineCreateFlags;
-    fn build(info: &In<Self>, device: &Device, cache: Option<&PipelineCache>) -> Result<Pipeline>;
+    fn build(info: &In<Self>, creation: &mut Creation) -> Result<Pipeline>;
 }
 
 impl PipelineInfo for vk::ComputePipelineCreateInfo<'_> {
@@ -38,14 +38,12 @@ impl PipelineInfo for vk::ComputePipelineCreateInfo<'_> {
         self.flags
     }
 
-    fn build(info: &In<Self>, device: &Device, cache: Option<&PipelineCache>) -> Result<Pipeline> {
-        shader(device, cache, member!(info.stage), member!(info.layout).object(), false).map(Pipeline::Compute)
+    fn build(info: &In<Self>, creation: &mut Creation) -> Result<Pipeline> {
+        creation.shader(0, member!(info.stage), member!(info.layout).object(), false).map(Pipeline::Compute)
     }
 }
 
 /// A pipeline that fails gets a null handle, and the others are still made unless it says to stop.
-///
-/// None needs compiling before it can be used, so none is refused for that.
 pub fn create_pipelines<Info: PipelineInfo>(
     device: &Device,
     cache: Option<&PipelineCache>,
@@ -53,86 +51,67 @@ pub fn create_pipelines<Info: PipelineInfo>(
     allocator: Allocator,
     mut out: OutArray<vk::Pipeline>,
 ) -> Result {
-    let mut result = Ok(());
+    let mut failures = Vec::new();
     // Should translation panic, the application must still find handles that it can destroy.
     (0..infos.len()).for_each(|index| out.set(index, vk::Pipeline::null()));
     for (index, info) in infos.iter().enumerate() {
-        let start = Instant::now();
-        let created = Info::build(info, device, cache).and_then(|pipeline| allocator.create(pipeline));
-        result = result.and(created.map(|handle| out.set(index, handle)));
+        let mut creation = Creation { device, cache, flags: flags(info), start: Instant::now(), stages: Vec::new() };
+        let created = Info::build(info, &mut creation).and_then(|pipeline| allocator.create(pipeline));
+        failures.extend(created.map(|handle| out.set(index, handle)).err());
         if let Some(feedback) = info.next::<vk::PipelineCreationFeedbackCreateInfo>() {
-            let duration = start.elapsed().as_nanos() as u64;
-            feedback.report(vk::PipelineCreationFeedback { flags: vk::PipelineCreationFeedbackFlags::VALID, duration });
+            feedback.report(creation.feedback(), &creation.stages);
         }
-        if created.is_err() && flags(info).contains(vk::PipelineCreateFlags2KHR::EARLY_RETURN_ON_FAILURE) {
+        if created.is_err() && creation.flags.contains(Flags::EARLY_RETURN_ON_FAILURE) {
             break;
         }
     }
-    result
+    // That a pipeline needs compiling is a lesser matter than an error.
+    failures.into_iter().min_by_key(|Error(code)| *code == vk::Result::PIPELINE_COMPILE_REQUIRED).map_or(Ok(()), Err)
 }
 
-fn flags(info: &In<impl PipelineInfo>) -> vk::PipelineCreateFlags2KHR {
-    let narrow = vk::PipelineCreateFlags2KHR::from_raw(info.flags().as_raw().into());
+fn flags(info: &In<impl PipelineInfo>) -> Flags {
+    let narrow = Flags::from_raw(info.flags().as_raw().into());
     info.next::<vk::PipelineCreateFlags2CreateInfoKHR>().map_or(narrow, |wide| wide.flags)
 }
 
-/// The SPIR-V of a stage, from its module or from its own chain.
-fn code<'a>(info: &'a In<vk::PipelineShaderStageCreateInfo>) -> Result<&'a [u32]> {
-    let module = member!(info.module).optional().map(|module| &module.0[..]);
-    let code = module.or_else(|| info.next::<vk::ShaderModuleCreateInfo>().map(|chained| chained.code()));
-    Ok(code.ok_or_else(|| driver::Error::Invalid("a shader stage has no code".into()))?)
+/// The making of one pipeline.
+pub struct Creation<'a> {
+    device: &'a Device,
+    cache: Option<&'a PipelineCache>,
+    flags: Flags,
+    start: Instant,
+    /// By their places in the create info. A stage that is ignored has no valid feedback.
+    stages: Vec<vk::PipelineCreationFeedback>,
 }
 
-fn shader(
-    device: &Device,
-    cache: Option<&PipelineCache>,
-    info: &In<vk::PipelineShaderStageCreateInfo>,
-    layout: &Arc<PipelineLayout>,
-    multiview: bool,
-) -> Result<Arc<Shader>> {
-    let stage = match info.stage {
-        vk::ShaderStageFlags::VERTEX => Stage::Vertex,
-        vk::ShaderStageFlags::TESSELLATION_CONTROL => Stage::TessControl,
-        vk::ShaderStageFlags::TESSELLATION_EVALUATION => Stage::TessEvaluation,
-        vk::ShaderStageFlags::GEOMETRY => Stage::Geometry,
-        vk::ShaderStageFlags::FRAGMENT => Stage::Fragment,
-        vk::ShaderStageFlags::COMPUTE => Stage::Compute,
-        other => return Err(driver::Error::Unsupported(format!("the shader stage {other:?}")).into()),
-    };
-    let options = spirv::Options {
-        stage,
-        entry_point: &member!(info.p_name).string().to_string_lossy(),
-        specialization: &member!(*info.p_specialization_info).map_or(Ok(Vec::new()), specialization)?,
-        width: subgroup_size(info, stage)?,
-        multiview,
-    };
-    Ok(Shader::from_spirv(
-        &device.driver,
-        code(info)?,
-        &options,
-        layout.clone(),
-        cache.map(|cache| cache.entries.clone()),
-    )?)
-}
-
-fn subgroup_size(info: &In<vk::PipelineShaderStageCreateInfo>, stage: Stage) -> Result<u32> {
-    let required = info.next::<vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo>();
-    let size = required.map_or(SUBGROUP_SIZE, |required| required.required_subgroup_size);
-    let is_in_range = size.is_power_of_two() && (MIN_SUBGROUP_SIZE..=MAX_SUBGROUP_SIZE).contains(&size);
-    if size == SUBGROUP_SIZE || (is_in_range && stage == Stage::Compute) {
-        return Ok(size);
+impl Creation<'_> {
+    /// A shader counts as needing a compile unless the application's cache holds its translation.
+    fn shader(
+        &mut self,
+        index: usize,
+        info: &In<vk::PipelineShaderStageCreateInfo>,
+        layout: &Arc<PipelineLayout>,
+        multiview: bool,
+    ) -> Result<Arc<Shader>> {
+        let (start, source) = (Instant::now(), Source::of_stage(info, multiview)?);
+        let cache = self.cache.map(|cache| cache.entries.clone());
+        let is_cached = cache.as_ref().is_some_and(|cache| cache.has_spirv(source.code, &source.options()));
+        if !is_cached && self.flags.contains(Flags::FAIL_ON_PIPELINE_COMPILE_REQUIRED) {
+            return Err(Error(vk::Result::PIPELINE_COMPILE_REQUIRED));
+        }
+        let shader = Shader::from_spirv(&self.device.driver, source.code, &source.options(), layout.clone(), cache)?;
+        self.stages.resize(self.stages.len().max(index + 1), Default::default());
+        self.stages[index] = feedback(start, is_cached);
+        Ok(shader)
     }
-    Err(driver::Error::Unsupported(format!("a subgroup size of {size} in the {stage:?} stage")).into())
+
+    fn feedback(&self) -> vk::PipelineCreationFeedback {
+        let missed = self.stages.iter().any(|stage| stage.flags == FeedbackFlags::VALID);
+        feedback(self.start, !self.stages.is_empty() && !missed)
+    }
 }
 
-/// Each constant's ID and bits.
-fn specialization(info: &In<vk::SpecializationInfo>) -> Result<Vec<(u32, u64)>> {
-    let constant = |entry: &In<vk::SpecializationMapEntry>| {
-        let outside =
-            || driver::Error::Invalid(format!("specialisation constant {} is outside its data", entry.constant_id));
-        let bytes =
-            info.data().get(entry.offset as usize..).and_then(|rest| rest.get(..entry.size)).ok_or_else(outside)?;
-        Ok((entry.constant_id, bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))))
-    };
-    member!(info.p_map_entries[map_entry_count]).iter().map(constant).collect()
+fn feedback(start: Instant, is_cached: bool) -> vk::PipelineCreationFeedback {
+    let hit = if is_cached { FeedbackFlags::APPLICATION_PIPELINE_CACHE_HIT } else { FeedbackFlags::empty() };
+    vk::PipelineCreationFeedback { flags: FeedbackFlags::VALID | hit, duration: start.elapsed().as_nanos() as u64 }
 }

@@ -10,7 +10,10 @@ use std::sync::Arc;
 
 pub use disk::DiskCache;
 use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+
+use crate::spirv;
 
 const BUILD_ID: &str = env!("SCORIA_BUILD_ID");
 
@@ -40,6 +43,10 @@ impl Key {
         Self::of(std::any::type_name::<T>(), &bytes.0)
     }
 
+    pub(crate) fn of_spirv(words: &[u32], options: &spirv::Options) -> Self {
+        Self::of("spirv", &(blake3::hash(bytemuck::cast_slice(words)).as_bytes(), options))
+    }
+
     pub fn bytes(self) -> [u8; blake3::OUT_LEN] {
         self.0
     }
@@ -59,6 +66,16 @@ pub fn encode(value: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(value).expect("every length is known")
 }
 
+/// Bytes for someone else to keep.
+pub fn save(kind: &str, value: &impl Serialize) -> Vec<u8> {
+    Key::of(kind, &()).seal(&encode(value))
+}
+
+/// Gives nothing unless the bytes came whole from [`save`] in this build, as this kind.
+pub fn restore<T: DeserializeOwned>(kind: &str, saved: &[u8]) -> Option<T> {
+    postcard::from_bytes(Key::of(kind, &()).unseal(saved)?).ok()
+}
+
 /// A cache that its owner saves and restores.
 #[derive(Default)]
 pub struct MemoryCache {
@@ -68,17 +85,21 @@ pub struct MemoryCache {
 impl MemoryCache {
     /// Bytes that did not come whole from [`Self::save`] in this build give an empty cache.
     pub fn restore(saved: &[u8]) -> Self {
-        let entries = Key::of("saved", &()).unseal(saved).and_then(|bytes| postcard::from_bytes(bytes).ok());
-        Self { entries: Mutex::new(entries.unwrap_or_default()) }
+        Self { entries: Mutex::new(restore("saved", saved).unwrap_or_default()) }
     }
 
     pub fn save(&self) -> Vec<u8> {
-        Key::of("saved", &()).seal(&encode(&*self.entries.lock()))
+        save("saved", &*self.entries.lock())
     }
 
     pub fn merge(&self, other: &Self) {
         let entries = other.entries.lock().clone();
         self.entries.lock().extend(entries);
+    }
+
+    /// Whether it holds this shader's translation.
+    pub fn has_spirv(&self, words: &[u32], options: &spirv::Options) -> bool {
+        self.get(Key::of_spirv(words, options)).is_some()
     }
 
     pub(crate) fn get(&self, key: Key) -> Option<Arc<[u8]>> {

@@ -126,8 +126,7 @@ impl Compiler {
     }
 
     pub fn translate_spirv(&self, words: &[u32], options: &spirv::Options) -> Result<Shader> {
-        let source = blake3::hash(bytemuck::cast_slice(words));
-        self.cached(Key::of("spirv", &(source.as_bytes(), options)), || {
+        self.cached(Key::of_spirv(words, options), || {
             let start = Instant::now();
             let shader = spirv::translate(words, options)?;
             log::debug!("translated {} words of SPIR-V in {:.1?}", words.len(), start.elapsed());

@@ -130,10 +130,7 @@ impl<'b> Translator<'_, 'b> {
             )?;
             let position = zip(0..2, coordinates)
                 .map(|(axis, &offset)| self.b.built_in(BuiltIn::FragCoord, axis).to_i32() + offset);
-            request.add(
-                Operand::Layer,
-                self.b.built_in(if self.options.multiview { BuiltIn::ViewIndex } else { BuiltIn::Layer }, 0),
-            );
+            request.add(Operand::Layer, self.b.built_in(BuiltIn::Layer, 0));
             return request.add_axes(Operand::Coord, &position.collect::<Vals>());
         }
         let count = request.axes() + usize::from(request.has_layer());

@@ -74,6 +74,7 @@ pub struct FragmentCall {
     /// A multiple of four, and not zero.
     pub count: u32,
     pub layer: u32,
+    pub view_index: u32,
     pub origin: [f32; 2],
     pub samples_passed: *mut u64,
 }

@@ -160,7 +160,8 @@ impl<'b> Invocation<'_, 'b> {
             }
             (BuiltIn::FrontFacing, _) => pixels.is_front_facing(),
             (BuiltIn::PrimitiveId, _) => pixels.primitive_id(),
-            (BuiltIn::Layer | BuiltIn::ViewIndex, _) => pixels.call.load(Type::I32, offset_of!(FragmentCall, layer)),
+            (BuiltIn::ViewIndex, _) => pixels.call.load(Type::I32, offset_of!(FragmentCall, view_index)),
+            (BuiltIn::Layer, _) => pixels.call.load(Type::I32, offset_of!(FragmentCall, layer)),
             (BuiltIn::ViewportIndex, _) => pixels.uniform(Type::I32, offset_of!(Uniforms, viewport_index), 0),
             (BuiltIn::SampleId, _) => self.samples[0].index,
             (BuiltIn::SamplePosition, axis) => at[axis],

@@ -45,6 +45,8 @@ pub(super) fn fetch<'b>(
         Some(0) => instance.0,
         Some(divisor) => instance.0 + instance.1.udiv(divisor),
     };
-    let words = attribute.format.load(Buffer { base, size, access: Access::Fixed }, element * attribute.stride);
+    // An offset that wrapped around would be back inside the buffer.
+    let offset = element.umin(u32::MAX / attribute.stride.max(1)) * attribute.stride;
+    let words = attribute.format.load(Buffer { base, size, access: Access::Fixed }, offset);
     attribute.format.unpack(&words)[usize::from(component)].to_bits()
 }

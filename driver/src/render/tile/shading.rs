@@ -217,6 +217,7 @@ impl<'a, const MULTI: bool> Shading<'a, MULTI> {
                 quads: (&raw const *list).cast(),
                 count: count.next_multiple_of(4) as u32,
                 layer: self.site.layer,
+                view_index: self.part.target.view_in(self.site.layer),
                 origin: self.site.origin.map(|pixel| pixel as f32),
                 samples_passed: &raw mut samples_passed,
             };

@@ -42,7 +42,7 @@ fn bind(device: &Arc<Device>, descriptors: &[Descriptor]) -> (Arc<PipelineLayout
     set.write(0, 0, descriptors.iter().copied());
     let layout = PipelineLayout::new(vec![set.layout.clone()]).unwrap();
     let mut bindings = Bindings::default();
-    bindings.bind_sets(&layout, 0, [set], &[]);
+    bindings.bind_set(0, set, &[]);
     (layout, bindings)
 }
 

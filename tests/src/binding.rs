@@ -2,8 +2,7 @@
 
 use ash::vk;
 
-use crate::Gpu;
-use crate::gpu::create;
+use crate::{Gpu, entry};
 
 /// The descriptors of one binding. Its number is its place in the list given to [`Gpu::descriptor_set`].
 #[derive(Clone)]
@@ -37,7 +36,7 @@ impl Binding {
         joined.expect("an array has an element")
     }
 
-    fn write(&self, number: u32) -> vk::WriteDescriptorSet<'_> {
+    pub fn write(&self, number: u32) -> vk::WriteDescriptorSet<'_> {
         let write = vk::WriteDescriptorSet::default().dst_binding(number);
         match self {
             Self::Buffers(kind, buffers) => write.descriptor_type(*kind).buffer_info(buffers),
@@ -61,24 +60,15 @@ impl Gpu {
         let writes: Vec<_> = (0..).zip(bindings).map(|(number, binding)| binding.write(number)).collect();
         let entries: Vec<_> = writes.iter().map(layout_entry).collect();
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&entries);
-        let layouts = [create!(self, create_descriptor_set_layout, destroy_descriptor_set_layout, &info)];
-
-        let sizes: Vec<_> = (entries.iter())
-            .map(|entry| vk::DescriptorPoolSize { ty: entry.descriptor_type, descriptor_count: entry.descriptor_count })
-            .chain([vk::DescriptorPoolSize { ty: Type::SAMPLER, descriptor_count: 1 }]) // A pool may not be empty.
-            .collect();
-        let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
-        let pool = create!(self, create_descriptor_pool, destroy_descriptor_pool, &info);
-        let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
-        // SAFETY: the pool was sized for this layout.
-        let handle = unsafe { self.device.allocate_descriptor_sets(&info) }.unwrap()[0];
+        let layouts = [self.set_layout(info)];
+        let handle = self.empty_set(layouts[0], vk::DescriptorPoolCreateFlags::empty(), &entries);
         let writes: Vec<_> = writes.into_iter().map(|write| write.dst_set(handle)).collect();
         // SAFETY: the writes borrow `bindings`, and match the layout that was made from them.
         unsafe { self.device.update_descriptor_sets(&writes, &[]) };
 
         let constants = [vk::PushConstantRange::default().stage_flags(vk::ShaderStageFlags::ALL).size(128)];
         let info = vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts).push_constant_ranges(&constants);
-        let pipeline_layout = create!(self, create_pipeline_layout, destroy_pipeline_layout, &info);
+        let pipeline_layout = self.pipeline_layout(info);
         let dynamic_offsets = (entries.iter())
             .filter(|entry| {
                 matches!(entry.descriptor_type, Type::UNIFORM_BUFFER_DYNAMIC | Type::STORAGE_BUFFER_DYNAMIC)
@@ -94,9 +84,5 @@ fn layout_entry(write: &vk::WriteDescriptorSet) -> vk::DescriptorSetLayoutBindin
         vk::DescriptorType::INPUT_ATTACHMENT => vk::ShaderStageFlags::FRAGMENT,
         _ => vk::ShaderStageFlags::ALL,
     };
-    vk::DescriptorSetLayoutBinding::default()
-        .binding(write.dst_binding)
-        .descriptor_type(write.descriptor_type)
-        .descriptor_count(write.descriptor_count)
-        .stage_flags(stages)
+    entry(write.dst_binding, write.descriptor_type, write.descriptor_count).stage_flags(stages)
 }

@@ -32,6 +32,11 @@ impl Gpu {
         buffer
     }
 
+    /// Needs `VK_KHR_buffer_device_address` and Vulkan 1.2.
+    pub fn addressed_buffer<T: Pod>(&self, usage: Usage, contents: &[T]) -> Buffer<'_, T> {
+        self.buffer_for(usage | Usage::SHADER_DEVICE_ADDRESS, contents)
+    }
+
     pub fn zeroed<T: Pod>(&self, len: usize) -> Buffer<'_, T> {
         self.buffer(&vec![T::zeroed(); len])
     }
@@ -40,9 +45,12 @@ impl Gpu {
     pub fn undefined_buffer<T: Pod>(&self, usage: Usage, len: usize) -> Buffer<'_, T> {
         let info = vk::BufferCreateInfo::default().size((len * size_of::<T>()) as u64).usage(usage);
         let handle = create!(self, create_buffer, destroy_buffer, &info);
+        let is_addressed = usage.contains(Usage::SHADER_DEVICE_ADDRESS);
+        let flags = if is_addressed { vk::MemoryAllocateFlags::DEVICE_ADDRESS } else { Default::default() };
         // SAFETY: the buffer is new, and gets a whole allocation that meets its requirements.
         let start = unsafe {
-            let memory = self.allocate(self.device.get_buffer_memory_requirements(handle)).expect("memory is left");
+            let memory =
+                self.allocate_with(self.device.get_buffer_memory_requirements(handle), flags).expect("memory is left");
             self.device.bind_buffer_memory(handle, memory, 0).unwrap();
             self.device.map_memory(memory, 0, vk::WHOLE_SIZE, vk::MemoryMapFlags::empty()).unwrap()
         };
@@ -64,6 +72,14 @@ impl<T: Pod> Buffer<'_, T> {
     pub fn write(&self, first: usize, contents: &[T]) {
         // SAFETY: as in `read_from`, and no other reference to the mapping outlives its call.
         (unsafe { &mut *self.mapped })[first..][..contents.len()].copy_from_slice(contents);
+    }
+
+    /// Only for a buffer from [`Gpu::addressed_buffer`].
+    pub fn address(&self) -> u64 {
+        // SAFETY: the buffer is alive and has memory.
+        unsafe {
+            self.gpu.device.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(self.handle))
+        }
     }
 
     pub fn storage(&self) -> Binding {

@@ -120,11 +120,11 @@ impl Commands<'_> {
         pub timestamp = cmd_write_timestamp(stage: vk::PipelineStageFlags, pool: vk::QueryPool, query: u32);
         pub set_event = cmd_set_event(event: vk::Event, stages: vk::PipelineStageFlags);
         pub reset_event = cmd_reset_event(event: vk::Event, stages: vk::PipelineStageFlags);
-
-        bind_pipeline = cmd_bind_pipeline(point: vk::PipelineBindPoint, pipeline: vk::Pipeline);
-        bind_sets = cmd_bind_descriptor_sets(
+        pub bind_pipeline = cmd_bind_pipeline(point: vk::PipelineBindPoint, pipeline: vk::Pipeline);
+        pub bind_sets = cmd_bind_descriptor_sets(
             point: vk::PipelineBindPoint, layout: vk::PipelineLayout, first: u32, sets: &[vk::DescriptorSet],
             offsets: &[u32]);
+
         push_constants = cmd_push_constants(
             layout: vk::PipelineLayout, stages: vk::ShaderStageFlags, offset: u32, bytes: &[u8]);
         begin_render_pass = cmd_begin_render_pass(info: &vk::RenderPassBeginInfo, contents: vk::SubpassContents);

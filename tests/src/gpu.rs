@@ -136,6 +136,14 @@ impl Gpu {
 
     /// Allocates host-visible, coherent memory.
     pub fn allocate(&self, requirements: vk::MemoryRequirements) -> VkResult<vk::DeviceMemory> {
+        self.allocate_with(requirements, vk::MemoryAllocateFlags::empty())
+    }
+
+    pub(crate) fn allocate_with(
+        &self,
+        requirements: vk::MemoryRequirements,
+        flags: vk::MemoryAllocateFlags,
+    ) -> VkResult<vk::DeviceMemory> {
         let wanted = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
         // SAFETY: the instance is alive.
         let memory = unsafe { self.instance.get_physical_device_memory_properties(self.physical) };
@@ -143,7 +151,9 @@ impl Gpu {
             requirements.memory_type_bits >> index & 1 == 1
                 && memory.memory_types[index as usize].property_flags.contains(wanted)
         });
+        let mut flags = vk::MemoryAllocateFlagsInfo::default().flags(flags);
         let info = vk::MemoryAllocateInfo::default()
+            .push_next(&mut flags)
             .allocation_size(requirements.size)
             .memory_type_index(index.expect("a CPU device's memory is host-visible"));
         // SAFETY: the device is alive.
@@ -212,6 +222,26 @@ fn create_instance(options: &Options) -> ash::Instance {
 fn extension_features() -> Vec<(&'static CStr, Box<dyn vk::ExtendsPhysicalDeviceFeatures2>)> {
     vec![
         (ext::descriptor_indexing::NAME, Box::<vk::PhysicalDeviceDescriptorIndexingFeatures>::default()),
+        (ext::color_write_enable::NAME, Box::<vk::PhysicalDeviceColorWriteEnableFeaturesEXT>::default()),
+        (ext::conditional_rendering::NAME, Box::<vk::PhysicalDeviceConditionalRenderingFeaturesEXT>::default()),
+        (ext::descriptor_buffer::NAME, Box::<vk::PhysicalDeviceDescriptorBufferFeaturesEXT>::default()),
+        (
+            ext::dynamic_rendering_unused_attachments::NAME,
+            Box::<vk::PhysicalDeviceDynamicRenderingUnusedAttachmentsFeaturesEXT>::default(),
+        ),
+        (ext::extended_dynamic_state3::NAME, Box::<vk::PhysicalDeviceExtendedDynamicState3FeaturesEXT>::default()),
+        (ext::graphics_pipeline_library::NAME, Box::<vk::PhysicalDeviceGraphicsPipelineLibraryFeaturesEXT>::default()),
+        (ext::multi_draw::NAME, Box::<vk::PhysicalDeviceMultiDrawFeaturesEXT>::default()),
+        (ext::mutable_descriptor_type::NAME, Box::<vk::PhysicalDeviceMutableDescriptorTypeFeaturesEXT>::default()),
+        (ext::nested_command_buffer::NAME, Box::<vk::PhysicalDeviceNestedCommandBufferFeaturesEXT>::default()),
+        (
+            ext::pipeline_creation_cache_control::NAME,
+            Box::<vk::PhysicalDevicePipelineCreationCacheControlFeatures>::default(),
+        ),
+        (ext::robustness2::NAME, Box::<vk::PhysicalDeviceRobustness2FeaturesEXT>::default()),
+        (ext::shader_object::NAME, Box::<vk::PhysicalDeviceShaderObjectFeaturesEXT>::default()),
+        (ext::vertex_input_dynamic_state::NAME, Box::<vk::PhysicalDeviceVertexInputDynamicStateFeaturesEXT>::default()),
+        (khr::buffer_device_address::NAME, Box::<vk::PhysicalDeviceBufferDeviceAddressFeatures>::default()),
         (ext::extended_dynamic_state::NAME, Box::<vk::PhysicalDeviceExtendedDynamicStateFeaturesEXT>::default()),
         (ext::extended_dynamic_state2::NAME, Box::<vk::PhysicalDeviceExtendedDynamicState2FeaturesEXT>::default()),
         (ext::index_type_uint8::NAME, Box::<vk::PhysicalDeviceIndexTypeUint8FeaturesKHR>::default()),

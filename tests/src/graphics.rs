@@ -3,7 +3,7 @@
 use ash::vk;
 
 use crate::shader::Source;
-use crate::{Binding, Pass, Pipeline};
+use crate::{Binding, Gpu, Pass, Pipeline};
 
 type Rasterization = vk::PipelineRasterizationStateCreateInfo<'static>;
 
@@ -41,7 +41,9 @@ pub struct GraphicsBuilder<'p> {
     depth_stencil: vk::PipelineDepthStencilStateCreateInfo<'static>,
     blends: Vec<vk::PipelineColorBlendAttachmentState>,
     locations: Vec<u32>,
+    formats: Vec<vk::Format>,
     dynamic: Vec<vk::DynamicState>,
+    is_linked: bool,
 }
 
 impl Pass<'_> {
@@ -73,7 +75,9 @@ impl Pass<'_> {
             depth_stencil: Default::default(),
             blends: Vec::new(),
             locations: Vec::new(),
+            formats: Vec::new(),
             dynamic: Vec::new(),
+            is_linked: false,
         }
     }
 }
@@ -178,7 +182,18 @@ impl GraphicsBuilder<'_> {
 
     /// Builds for a dynamic rendering to the pass's images, each of which takes the output at its location here.
     pub fn locations(self, locations: &[u32]) -> Self {
-        Self { locations: locations.to_vec(), ..self }
+        let formats = self.pass.attachments.iter().map(|attachment| attachment.image.info.format).collect();
+        Self { locations: locations.to_vec(), formats, ..self }
+    }
+
+    /// Builds for a dynamic rendering to colour attachments of these formats.
+    pub fn formats(self, formats: &[vk::Format]) -> Self {
+        Self { formats: formats.to_vec(), ..self }
+    }
+
+    /// Builds a library for each part, and links them.
+    pub fn linked(self) -> Self {
+        Self { is_linked: true, ..self }
     }
 
     pub fn dynamic(self, states: &[vk::DynamicState]) -> Self {
@@ -209,8 +224,7 @@ impl GraphicsBuilder<'_> {
         self.blends.resize(pass.subpasses[self.subpass].colors.len(), NO_BLEND);
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&self.blends);
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&self.dynamic);
-        let formats: Vec<_> = pass.attachments.iter().map(|attachment| attachment.image.info.format).collect();
-        let mut rendering = vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&formats);
+        let mut rendering = vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&self.formats);
         let mut locations =
             vk::RenderingAttachmentLocationInfoKHR::default().color_attachment_locations(&self.locations);
         let mut info = vk::GraphicsPipelineCreateInfo::default()
@@ -227,12 +241,42 @@ impl GraphicsBuilder<'_> {
             .layout(set.pipeline_layout)
             .render_pass(pass.handle)
             .subpass(self.subpass as u32);
-        if !self.locations.is_empty() {
-            info = info.render_pass(vk::RenderPass::null()).push_next(&mut rendering).push_next(&mut locations);
+        if !self.formats.is_empty() {
+            info = info.render_pass(vk::RenderPass::null()).push_next(&mut rendering);
         }
-        // SAFETY: `info` borrows what it points to, and its handles live as long as the `Gpu`.
-        let created = unsafe { gpu.device.create_graphics_pipelines(gpu.pipeline_cache, &[info], None) };
-        let handle = gpu.own_pipeline(created).expect("the graphics pipeline is created");
+        if !self.locations.is_empty() {
+            info = info.push_next(&mut locations);
+        }
+        let handle = if self.is_linked { link(gpu, info, &stages) } else { create(gpu, info) };
         Pipeline { handle, bind_point: vk::PipelineBindPoint::GRAPHICS, set }
     }
+}
+
+#[track_caller]
+fn create(gpu: &Gpu, info: vk::GraphicsPipelineCreateInfo) -> vk::Pipeline {
+    // SAFETY: `info` borrows what it points to, and its handles live as long as the `Gpu`.
+    let created = unsafe { gpu.device.create_graphics_pipelines(gpu.pipeline_cache, &[info], None) };
+    gpu.own_pipeline(created).expect("the graphics pipeline is created")
+}
+
+fn link(
+    gpu: &Gpu,
+    whole: vk::GraphicsPipelineCreateInfo,
+    stages: &[vk::PipelineShaderStageCreateInfo],
+) -> vk::Pipeline {
+    use vk::GraphicsPipelineLibraryFlagsEXT as Part;
+    let parts = [
+        (Part::VERTEX_INPUT_INTERFACE, vk::ShaderStageFlags::empty()),
+        (Part::PRE_RASTERIZATION_SHADERS, !vk::ShaderStageFlags::FRAGMENT),
+        (Part::FRAGMENT_SHADER, vk::ShaderStageFlags::FRAGMENT),
+        (Part::FRAGMENT_OUTPUT_INTERFACE, vk::ShaderStageFlags::empty()),
+    ];
+    let libraries = parts.map(|(part, own)| {
+        let stages = Vec::from_iter(stages.iter().copied().filter(|stage| own.contains(stage.stage)));
+        let mut part = vk::GraphicsPipelineLibraryCreateInfoEXT::default().flags(part);
+        create(gpu, whole.flags(vk::PipelineCreateFlags::LIBRARY_KHR).stages(&stages).push_next(&mut part))
+    });
+    let mut libraries = vk::PipelineLibraryCreateInfoKHR::default().libraries(&libraries);
+    let info = vk::GraphicsPipelineCreateInfo::default().layout(whole.layout).render_pass(whole.render_pass);
+    create(gpu, info.subpass(whole.subpass).push_next(&mut libraries))
 }

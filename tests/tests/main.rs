@@ -8,6 +8,7 @@
 //!     --skip promises:: --skip repeatability:: --skip tiers:: --skip caches::
 //! ```
 
+mod bindless;
 mod blending;
 mod caches;
 mod clients;
@@ -16,13 +17,16 @@ mod commands;
 mod compressed;
 mod compute;
 mod depth_stencil;
+mod descriptor_buffers;
 mod descriptors;
+mod draw_control;
 mod draw_extensions;
 mod formats;
 mod fragments;
 mod multisample;
 mod object_extensions;
 mod passes;
+mod pipelines;
 mod promises;
 mod rasterization;
 mod repeatability;

@@ -1,0 +1,112 @@
+//! Commands that decide which draws and dispatches run, and what their vertices read.
+
+use ash::ext;
+use ash::vk::{self, DynamicState as State};
+use scoria_tests::{Commands, Gpu, Options};
+
+use crate::support::assert_same;
+use crate::support::scene::on_canvas;
+
+/// Draws points whose shader runs `body` with the attribute `element`, and gives the words that it left in `seen`.
+fn observe<'g>(gpu: &'g Gpu, body: &str, count: usize, draw: impl FnOnce(Commands<'g>) -> Commands<'g>) -> Vec<u32> {
+    let shader = format!(
+        "#version 460
+        layout(location = 0) in uint element;
+        layout(binding = 0) buffer Seen {{ uint seen[]; }};
+        void main() {{ {body}; gl_Position = vec4(0.0); gl_PointSize = 1.0; }}"
+    );
+    let seen = gpu.buffer(&vec![u32::MAX; count]);
+    on_canvas(gpu, |pass| {
+        let builder =
+            pass.depth_pipeline(shader).bindings(&[seen.storage()]).topology(vk::PrimitiveTopology::POINT_LIST);
+        let pipeline = builder.dynamic(&[State::VERTEX_INPUT_EXT]).build();
+        gpu.run(|commands| commands.bind(&pipeline).pass(pass, draw));
+    });
+    seen.read()
+}
+
+/// Makes `element` the word at `offset` in each vertex of binding 3.
+fn set_input(gpu: &Gpu, commands: Commands, stride: u32, offset: u32) {
+    let binding = vk::VertexInputBindingDescription2EXT::default().binding(3).stride(stride).divisor(1);
+    let attribute =
+        vk::VertexInputAttributeDescription2EXT::default().binding(3).format(vk::Format::R32_UINT).offset(offset);
+    let extension = ext::vertex_input_dynamic_state::Device::new(&gpu.instance, &gpu.device);
+    // SAFETY: the command buffer is recording.
+    unsafe { extension.cmd_set_vertex_input(commands.handle, &[binding], &[attribute]) };
+}
+
+#[test]
+fn vertex_input_changes_between_draws_and_needs_no_alignment() {
+    let device_extensions = &[ext::vertex_input_dynamic_state::NAME, c"VK_EXT_legacy_vertex_attributes"];
+    // Older validation layers do not know legacy attributes.
+    let gpu = Gpu::open(Options { validation: false, device_extensions, ..Options::default() });
+    let bytes = gpu.buffer(&Vec::from_iter(0..32u8));
+    let seen = observe(&gpu, "seen[gl_VertexIndex] = element", 4, |commands| {
+        set_input(&gpu, commands.vertex_buffers(3, &[bytes.handle], &[0]), 4, 0);
+        set_input(&gpu, commands.draw(2, 1, 0, 0), 5, 1);
+        commands.draw(2, 1, 2, 0)
+    });
+    assert_same(&seen, &[0, 4, 11, 16].map(|at| u32::from_le_bytes([at, at + 1, at + 2, at + 3])));
+}
+
+#[test]
+fn vertices_outside_their_buffer_or_with_none_read_zeros() {
+    let device_extensions = &[ext::vertex_input_dynamic_state::NAME, ext::robustness2::NAME];
+    let gpu = Gpu::open(Options { robust_buffer_access: true, device_extensions, ..Options::default() });
+    // The offset of the third is a multiple of 2^32.
+    let (words, indices) = (gpu.buffer(&[7u32, 8]), gpu.buffer(&[1u32, 2, 1 << 30]));
+    let seen = observe(&gpu, "seen[min(gl_VertexIndex, 3)] = element", 4, |commands| {
+        set_input(&gpu, commands.vertex_buffers(3, &[words.handle], &[0]), 4, 0);
+        commands
+            .indices(&indices)
+            .draw_indexed(3, 1, 0, 0, 0)
+            .vertex_buffers(3, &[vk::Buffer::null()], &[0])
+            .draw(1, 1, 0, 0)
+    });
+    assert_same(&seen, &[0, 8, 0, 0]);
+}
+
+#[test]
+fn the_draws_of_a_multi_draw_are_numbered() {
+    let gpu = Gpu::with_extensions(&[ext::vertex_input_dynamic_state::NAME, ext::multi_draw::NAME]);
+    let extension = ext::multi_draw::Device::new(&gpu.instance, &gpu.device);
+    let (words, indices) = (gpu.buffer(&[10u32, 20, 30, 40, 50]), gpu.buffer(&[0u16, 1]));
+    let seen = observe(&gpu, "seen[gl_VertexIndex] = element + gl_DrawID", 5, |commands| {
+        set_input(&gpu, commands.vertex_buffers(3, &[words.handle], &[0]).indices(&indices), 4, 0);
+        // Both lists have a word between their draws.
+        let (plain, indexed) = ([[1u32, 1, 9], [0, 1, 9]], [[0u32, 1, 9, 9], [1, 1, 9, 9]]);
+        // SAFETY: the command buffer is recording, and the lists have the counts and strides that are given.
+        unsafe {
+            (extension.fp().cmd_draw_multi_ext)(commands.handle, 2, plain.as_ptr().cast(), 1, 0, 12);
+            (extension.fp().cmd_draw_multi_indexed_ext)(commands.handle, 2, indexed.as_ptr().cast(), 1, 0, 16, &3);
+        }
+        commands
+    });
+    assert_same(&seen, &[11, 20, u32::MAX, 40, 51]);
+}
+
+#[test]
+fn a_condition_is_read_when_it_runs_and_holds_for_nested_commands_but_not_transfers() {
+    let device_extensions = &[ext::conditional_rendering::NAME, ext::nested_command_buffer::NAME];
+    // Older validation layers do not know nested command buffers.
+    let gpu = Gpu::open(Options { validation: false, device_extensions, ..Options::default() });
+    let extension = ext::conditional_rendering::Device::new(&gpu.instance, &gpu.device);
+    let usage = vk::BufferUsageFlags::CONDITIONAL_RENDERING_EXT | vk::BufferUsageFlags::TRANSFER_DST;
+    for (value, is_inverted) in [(0, false), (256, false), (0, true), (256, true)] {
+        let (predicate, counts) = (gpu.buffer_for(usage, &[256 - value; 2]), gpu.zeroed::<u32>(2));
+        let source = "layout(binding = 0) buffer Counts { uint count; }; void main() { atomicAdd(count, 1); }";
+        let kernel = gpu.compute(source, &[counts.storage()]).build();
+        let inner = gpu.secondary(None, |commands| commands.bind(&kernel).dispatch(10, 1, 1));
+        let outer = gpu.secondary(None, |commands| commands.execute(&[inner]).fill_buffer(counts.handle, 4, 4, 9));
+        let flags = if is_inverted { vk::ConditionalRenderingFlagsEXT::INVERTED } else { Default::default() };
+        let condition = vk::ConditionalRenderingBeginInfoEXT::default().buffer(predicate.handle).offset(4).flags(flags);
+        // SAFETY: the command buffer is recording, and the buffers are alive.
+        gpu.run(|commands| unsafe {
+            commands.fill_buffer(predicate.handle, 4, 4, value).barrier();
+            (extension.fp().cmd_begin_conditional_rendering_ext)(commands.handle, &condition);
+            (extension.fp().cmd_end_conditional_rendering_ext)(commands.execute(&[outer]).handle);
+            commands.bind(&kernel).dispatch(1, 1, 1)
+        });
+        assert_same(&counts.read(), &[if (value != 0) != is_inverted { 11 } else { 1 }, 9]);
+    }
+}

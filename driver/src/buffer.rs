@@ -37,8 +37,9 @@ impl Buffer {
 
     pub fn bind(&self, memory: Arc<Memory>, offset: u64) -> Result<()> {
         let placement = Placement::new(memory, offset, self.size)?;
+        let record = BufferRecord { address: placement.address(), size: self.size };
         self.placement.set(placement).map_err(|_| Error::Invalid("the buffer is already bound to memory".into()))?;
-        self.all().publish(&self.slot);
+        self.slot.publish(Kind::Buffer as u32, record);
         Ok(())
     }
 
@@ -52,10 +53,8 @@ impl Buffer {
     /// The address of its first byte, by which [`Device::range_at`] then finds it. Zero without memory.
     pub fn device_address(&self, device: &Device) -> u64 {
         let Some(placement) = self.placement.get() else { return 0 };
-        self.region.get_or_init(|| {
-            let (start, size) = placement.allocation();
-            device.region(BufferRange { placement: Some(start), size }).inspect_err(|error| log::error!("{error}")).ok()
-        });
+        self.region
+            .get_or_init(|| device.region_of(placement.memory()).inspect_err(|error| log::error!("{error}")).ok());
         placement.address()
     }
 
@@ -104,11 +103,6 @@ impl BufferRange {
             // SAFETY: the bytes are in live device memory, to which no Rust reference points.
             unsafe { pointer.write_unaligned(value) }
         }
-    }
-
-    /// Makes the slot stand for these bytes, as a buffer.
-    pub(crate) fn publish(&self, slot: &Slot) {
-        slot.publish(Kind::Buffer as u32, BufferRecord { address: self.address(), size: self.size });
     }
 
     fn pointer<T>(&self, offset: u64) -> Option<*mut T> {

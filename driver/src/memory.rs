@@ -69,9 +69,8 @@ impl Placement {
         self.memory.as_ptr() as u64 + self.offset
     }
 
-    /// The start and the size of the whole allocation.
-    pub fn allocation(&self) -> (Self, u64) {
-        (Self { memory: self.memory.clone(), offset: 0 }, self.memory.size())
+    pub fn memory(&self) -> &Arc<Memory> {
+        &self.memory
     }
 
     pub fn advanced(&self, bytes: u64) -> Self {

@@ -9,63 +9,64 @@ use std::sync::{Arc, Weak};
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
 
-use super::{Descriptor, Slot};
-use crate::{BufferRange, BufferView, Device, Format, Result};
+use super::Descriptor;
+use crate::{Buffer, BufferRange, BufferView, Device, Error, Format, Memory, Result};
 
 /// The regions, by their start and size.
 #[derive(Default)]
 pub(crate) struct AddressMap(RwLock<BTreeMap<(u64, u64), Weak<Region>>>);
 
-/// A whole allocation. The buffers in it whose addresses were taken keep it in the map.
+/// A whole allocation, as one buffer. The buffers in it whose addresses were taken keep it in the map.
 pub(crate) struct Region {
-    slot: Slot,
+    all: Arc<Buffer>,
     /// A descriptor has no room for a texel buffer's record, so each one that was described keeps a view here.
     views: Mutex<FxHashMap<ViewKey, Arc<BufferView>>>,
-    all: BufferRange,
 }
 
 /// An offset, a size and a format.
 type ViewKey = (u64, u64, &'static Format);
 
 impl Device {
-    /// The region of an allocation, given all its bytes.
-    pub(crate) fn region(&self, all: BufferRange) -> Result<Arc<Region>> {
-        let (mut regions, key) = (self.resources.addresses.0.write(), (all.address(), all.size()));
+    pub(crate) fn region_of(&self, memory: &Arc<Memory>) -> Result<Arc<Region>> {
+        let (mut regions, key) = (self.resources.addresses.0.write(), (memory.as_ptr() as u64, memory.size()));
         if let Some(region) = regions.get(&key).and_then(Weak::upgrade) {
             return Ok(region);
         }
-        let slot = self.resources.reserve()?;
-        all.publish(&slot);
-        let region = Arc::new(Region { slot, views: Mutex::default(), all });
+        let region = Arc::new(Region { all: Buffer::new(self, memory.size())?, views: Mutex::default() });
+        region.all.bind(memory.clone(), 0)?;
         regions.retain(|_, region| region.strong_count() > 0);
         regions.insert(key, Arc::downgrade(&region));
         Ok(region)
     }
 
     /// The region that holds `address`, and the offset there.
-    fn find(&self, address: u64) -> Option<(Arc<Region>, u64)> {
+    fn region_at(&self, address: u64) -> Option<(Arc<Region>, u64)> {
         let regions = self.resources.addresses.0.read();
-        let mut around =
-            regions.range(..=(address, u64::MAX)).rev().filter(|((start, size), _)| address - start < *size);
-        around.find_map(|((start, _), region)| Some((region.upgrade()?, address - start)))
+        let before = regions.range(..=(address, u64::MAX)).rev();
+        before
+            .filter(|((start, size), _)| address - start < *size)
+            .find_map(|((start, _), region)| Some((region.upgrade()?, address - start)))
     }
 
-    /// The part of `size` bytes at a device address that lies in its allocation.
+    /// A buffer that holds a device address and the rest of its allocation, and the offset of the address in it.
+    pub fn buffer_at(&self, address: u64) -> Result<(Arc<Buffer>, u64)> {
+        let found = self.region_at(address).map(|(region, offset)| (region.all.clone(), offset));
+        found.ok_or_else(|| Error::Invalid(format!("no buffer has the device address {address:#x}")))
+    }
+
+    /// The part of `size` bytes at a device address that lies in its allocation, if it has one.
     pub fn range_at(&self, address: u64, size: u64) -> BufferRange {
-        self.find(address).map(|(region, offset)| region.all.range(offset, size)).unwrap_or_default()
+        self.region_at(address).map(|(region, offset)| region.all.range(offset, size)).unwrap_or_default()
     }
 }
 
 impl Descriptor {
     pub fn buffer_at(device: &Device, address: u64, size: u64) -> Self {
-        let describe = |(region, offset): (Arc<Region>, u64)| {
-            Self::bytes_of(region.slot.handle(), offset, size.min(region.all.size() - offset))
-        };
-        device.find(address).map(describe).unwrap_or_default()
+        device.region_at(address).map(|(region, offset)| Self::buffer(&region.all, offset, size)).unwrap_or_default()
     }
 
     pub fn texel_buffer_at(device: &Device, address: u64, size: u64, format: &'static Format) -> Result<Self> {
-        let Some((region, offset)) = device.find(address) else { return Ok(Self::default()) };
+        let Some((region, offset)) = device.region_at(address) else { return Ok(Self::default()) };
         Ok(Self::texel_buffer(match region.views.lock().entry((offset, size, format)) {
             Entry::Occupied(view) => view.into_mut(),
             Entry::Vacant(place) => place.insert(BufferView::new(device, region.all.range(offset, size), format)?),

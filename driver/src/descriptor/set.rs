@@ -42,11 +42,8 @@ impl Role {
 impl Descriptor {
     /// `size` may be `vk::WHOLE_SIZE`.
     pub fn buffer(buffer: &Buffer, offset: u64, size: u64) -> Self {
-        Self::bytes_of(buffer.handle(), offset, size.min(buffer.size().saturating_sub(offset)))
-    }
-
-    pub(super) fn bytes_of(buffer: Handle, offset: u64, size: u64) -> Self {
-        Self([buffer, size.min(u32::MAX.into()) as u32, offset as u32, (offset >> 32) as u32])
+        let size = size.min(buffer.size().saturating_sub(offset)).min(u32::MAX.into());
+        Self([buffer.handle(), size as u32, offset as u32, (offset >> 32) as u32])
     }
 
     /// Any kind of image, a sampler, or both.

@@ -33,7 +33,7 @@ fn describe(device: &Device, info: &In<vk::DescriptorGetInfoEXT>) -> Result<Desc
             member!(*info.data.p_storage_buffer).map(|it| Descriptor::buffer_at(&device.driver, it.address, it.range))
         }
         Type::UNIFORM_TEXEL_BUFFER | Type::STORAGE_TEXEL_BUFFER => {
-            let Some(texels) = member!(*info.data.p_storage_texel_buffer).filter(|texels| texels.address != 0) else {
+            let Some(texels) = member!(*info.data.p_storage_texel_buffer) else {
                 return Ok(Descriptor::default());
             };
             Some(Descriptor::texel_buffer_at(&device.driver, texels.address, texels.range, format(texels.format)?)?)

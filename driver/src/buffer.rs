@@ -15,6 +15,7 @@ pub const MAX_TEXEL_BUFFER_ELEMENTS: u32 = 1 << 27;
 
 pub struct Buffer {
     size: u64,
+    padding: u64,
     slot: Slot,
     placement: OnceLock<Placement>,
     /// Set once its address has been given out.
@@ -23,12 +24,23 @@ pub struct Buffer {
 
 impl Buffer {
     pub fn new(device: &Device, size: u64) -> Result<Arc<Self>> {
+        Self::padded(device, size, 0)
+    }
+
+    /// A buffer that asks for `padding` bytes of memory beyond its size.
+    pub fn padded(device: &Device, size: u64, padding: u64) -> Result<Arc<Self>> {
         Ok(Arc::new(Self {
             size,
+            padding,
             slot: device.resources.reserve()?,
             placement: OnceLock::new(),
             region: OnceLock::new(),
         }))
+    }
+
+    /// The bytes of memory that the buffer needs.
+    pub fn footprint(&self) -> u64 {
+        self.size + self.padding
     }
 
     pub fn size(&self) -> u64 {

@@ -15,6 +15,10 @@ pub enum Error {
     Invalid(String),
     #[error("cannot start a thread: {0}")]
     Thread(#[source] std::io::Error),
+    #[error("cannot make a file to share with other processes: {0}")]
+    Sharing(#[source] std::io::Error),
+    #[error("cannot import: {0}")]
+    Import(String),
     #[error("the device is lost: {0}")]
     DeviceLost(String),
 }

@@ -170,7 +170,7 @@ impl Queries {
 }
 
 /// Nanoseconds on the device's clock, which is never at zero.
-fn timestamp() -> u64 {
+pub fn timestamp() -> u64 {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     START.elapsed().as_nanos() as u64 + 1
 }

@@ -85,7 +85,7 @@ impl Settings {
     }
 }
 
-fn choose<T: Copy>(setting: &str, text: &str, choices: &[(&str, T)]) -> Result<T> {
+pub(crate) fn choose<T: Copy>(setting: &str, text: &str, choices: &[(&str, T)]) -> Result<T> {
     let names = || choices.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
     let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
     found

@@ -8,15 +8,15 @@ use scoria_driver::{Buffer, BufferView, Memory};
 use crate::device::Device;
 use crate::error::Result;
 use crate::ffi::{In, New, Out, member};
-use crate::{image, memory};
+use crate::{image, memory, sharing};
 
 pub fn create_buffer(device: &Device, info: &In<vk::BufferCreateInfo>, new: New<Arc<Buffer>>) -> Result {
     memory::check_fits(info.size, "a buffer")?;
-    new.create(Buffer::new(&device.driver, info.size)?)
+    new.create(Buffer::padded(&device.driver, info.size, sharing::buffer_padding(info))?)
 }
 
 pub fn get_requirements(_: &Device, buffer: &Arc<Buffer>, out: Out<vk::MemoryRequirements>) {
-    out.set(memory::requirements(buffer.size()));
+    out.set(memory::requirements(buffer.footprint()));
 }
 
 pub fn get_requirements2(
@@ -24,7 +24,7 @@ pub fn get_requirements2(
     info: &In<vk::BufferMemoryRequirementsInfo2>,
     out: &mut In<vk::MemoryRequirements2>,
 ) {
-    memory::report_requirements(member!(info.buffer).object().size(), out);
+    memory::report_requirements(member!(info.buffer).object().footprint(), out);
 }
 
 pub fn predict_requirements(
@@ -32,7 +32,8 @@ pub fn predict_requirements(
     info: &In<vk::DeviceBufferMemoryRequirements>,
     out: &mut In<vk::MemoryRequirements2>,
 ) {
-    memory::report_requirements(member!(*info.p_create_info).map_or(0, |buffer| buffer.size), out);
+    let size = member!(*info.p_create_info).map_or(0, |it| it.size.saturating_add(sharing::buffer_padding(it)));
+    memory::report_requirements(size, out);
 }
 
 pub fn bind_memory(_: &Device, buffer: &Arc<Buffer>, memory: &Arc<Memory>, offset: u64) -> Result {

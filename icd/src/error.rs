@@ -27,6 +27,8 @@ impl From<driver::Error> for Error {
         let code = match error {
             driver::Error::OutOfMemory { .. } => vk::Result::ERROR_OUT_OF_DEVICE_MEMORY,
             driver::Error::Thread(_) => vk::Result::ERROR_OUT_OF_HOST_MEMORY,
+            driver::Error::Sharing(_) => vk::Result::ERROR_OUT_OF_HOST_MEMORY,
+            driver::Error::Import(_) => vk::Result::ERROR_INVALID_EXTERNAL_HANDLE,
             driver::Error::Setting(_) => vk::Result::ERROR_INITIALIZATION_FAILED,
             driver::Error::Shader(_) | driver::Error::Unsupported(_) | driver::Error::Invalid(_) => {
                 vk::Result::ERROR_UNKNOWN

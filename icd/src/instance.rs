@@ -30,6 +30,8 @@ pub fn negotiate_loader_interface(version: &mut In<u32>) -> Result {
 
 pub fn create_instance(info: &In<vk::InstanceCreateInfo>, new: New<Instance>) -> Result {
     start_log();
+    // A program that skips this device never creates it, so the setting for such programs is checked here.
+    scoria_driver::Identity::from_env()?;
     let extensions = INSTANCE_EXTENSIONS.enable(member!(info.pp_enabled_extension_names[enabled_extension_count]))?;
     let requested_version = member!(*info.p_application_info).map_or(0, |application| application.api_version);
     new.create(Instance { extensions, physical_device: Pooled::new(PhysicalDevice { requested_version })? })

@@ -7,6 +7,7 @@
 //! leaves it, and it exports only the three functions below.
 
 mod buffer;
+mod clocks;
 mod command;
 mod descriptor;
 mod device;
@@ -26,6 +27,7 @@ mod query;
 mod queue;
 mod render_pass;
 mod sampler;
+mod sharing;
 mod sync;
 mod wsi;
 

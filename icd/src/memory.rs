@@ -10,12 +10,30 @@ use crate::device::Device;
 use crate::error::Result;
 use crate::ffi::{In, New, Out, member};
 use crate::physical::heap_size;
+use crate::sharing;
 
 pub fn allocate(_: &Device, info: &In<vk::MemoryAllocateInfo>, new: New<Arc<Memory>>) -> Result {
     // The kernel might promise more, and kill the process when it is used.
     check_fits(info.allocation_size, "device memory")?;
-    new.create(Memory::allocate(info.allocation_size)?)
+    new.create(match sharing::external_memory(info)? {
+        Some(memory) => memory,
+        None => Memory::allocate(info.allocation_size)?,
+    })
 }
+
+/// What this process holds, and how far that could grow before the machine has to swap.
+pub fn budget() -> vk::PhysicalDeviceMemoryBudgetPropertiesEXT<'static> {
+    let report = std::fs::read_to_string("/proc/meminfo").unwrap_or_default();
+    let kibibytes = report.split_whitespace().skip_while(|&word| word != "MemAvailable:").nth(1);
+    let available = kibibytes.and_then(|number| number.parse::<u64>().ok()).map_or(heap_size(), |number| number << 10);
+    let mut budget = vk::PhysicalDeviceMemoryBudgetPropertiesEXT::default();
+    budget.heap_usage[0] = Memory::total();
+    budget.heap_budget[0] = (Memory::total() + available).clamp(1, heap_size());
+    budget
+}
+
+/// A priority is a hint about what to evict. The kernel decides that, by what was used last.
+pub fn set_priority(_: &Device, _: &Arc<Memory>, _priority: f32) {}
 
 pub fn check_fits(bytes: u64, purpose: &'static str) -> Result {
     if bytes > heap_size() {

@@ -18,7 +18,12 @@ fn wait(device: &Device, points: impl Iterator<Item = Point>, all: bool, nanosec
 }
 
 pub fn create_fence(_: &Device, info: &In<vk::FenceCreateInfo>, new: New<Fence>) -> Result {
-    new.create(Fence::new(info.flags.contains(vk::FenceCreateFlags::SIGNALED)))
+    let mut fence = Fence::new(info.flags.contains(vk::FenceCreateFlags::SIGNALED));
+    let export = info.next::<vk::ExportFenceCreateInfo>();
+    if export.is_some_and(|export| export.handle_types.contains(vk::ExternalFenceHandleTypeFlags::OPAQUE_FD)) {
+        fence.payload.share()?;
+    }
+    new.create(fence)
 }
 
 pub fn reset_fences(_: &Device, fences: &[In<vk::Fence>]) -> Result {
@@ -35,10 +40,15 @@ pub fn wait_for_fences(device: &Device, fences: &[In<vk::Fence>], all: vk::Bool3
 }
 
 pub fn create_semaphore(_: &Device, info: &In<vk::SemaphoreCreateInfo>, new: New<Semaphore>) -> Result {
-    new.create(match info.next::<vk::SemaphoreTypeCreateInfo>() {
+    let mut semaphore = match info.next::<vk::SemaphoreTypeCreateInfo>() {
         Some(kind) if kind.semaphore_type == vk::SemaphoreType::TIMELINE => Semaphore::timeline(kind.initial_value),
         _ => Semaphore::binary(),
-    })
+    };
+    let export = info.next::<vk::ExportSemaphoreCreateInfo>();
+    if export.is_some_and(|export| export.handle_types.contains(vk::ExternalSemaphoreHandleTypeFlags::OPAQUE_FD)) {
+        semaphore.payload.share()?;
+    }
+    new.create(semaphore)
 }
 
 pub fn get_semaphore_value(device: &Device, semaphore: &Semaphore, value: Out<u64>) -> Result {

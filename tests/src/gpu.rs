@@ -257,6 +257,10 @@ fn extension_features() -> Vec<(&'static CStr, Box<dyn vk::ExtendsPhysicalDevice
             Box::<vk::PhysicalDeviceDynamicRenderingLocalReadFeaturesKHR>::default(),
         ),
         (khr::imageless_framebuffer::NAME, Box::<vk::PhysicalDeviceImagelessFramebufferFeatures>::default()),
+        (khr::timeline_semaphore::NAME, Box::<vk::PhysicalDeviceTimelineSemaphoreFeatures>::default()),
+        (khr::present_id::NAME, Box::<vk::PhysicalDevicePresentIdFeaturesKHR>::default()),
+        (khr::present_wait::NAME, Box::<vk::PhysicalDevicePresentWaitFeaturesKHR>::default()),
+        (ext::swapchain_maintenance1::NAME, Box::<vk::PhysicalDeviceSwapchainMaintenance1FeaturesEXT>::default()),
         (khr::maintenance4::NAME, Box::<vk::PhysicalDeviceMaintenance4Features>::default()),
     ]
 }

@@ -6,6 +6,7 @@ use glam::{Mat3, Vec3, vec3};
 use scoria_tests::{Gpu, driver};
 
 use crate::support::child::{Running, output_of};
+use crate::support::compositor::Compositor;
 use crate::support::x_server::XServer;
 
 fn client(program: &str, server: &XServer) -> Command {
@@ -32,6 +33,19 @@ fn vkcube_ends_cleanly_under_validation() {
 fn vkcube_shows_a_textured_cube_that_turns() {
     let server = XServer::start(&[]);
     let _cube = Running(client("vkcube", &server).stdout(Stdio::null()).spawn().unwrap());
+    wait_for_turning_cube(&server);
+}
+
+#[test]
+fn vkcube_shows_its_cube_on_wayland() {
+    let server = XServer::start(&[]);
+    let compositor = Compositor::in_window(&server, SIDE);
+    let mut cube = client("vkcube-wayland", &server);
+    let _cube = Running(cube.env("WAYLAND_DISPLAY", compositor.socket()).stdout(Stdio::null()).spawn().unwrap());
+    wait_for_turning_cube(&server);
+}
+
+fn wait_for_turning_cube(server: &XServer) {
     let mut first_angle = None;
     server.wait_for(server.first_window(), [SIDE as u32; 2], |pixels| {
         // It turns 4° a frame, and looks the same after 90°.

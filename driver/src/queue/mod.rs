@@ -4,6 +4,7 @@
 //! submission does, so a thread that waits for a submission that has not started runs it itself.
 
 mod executor;
+mod watch;
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -17,6 +18,7 @@ use smallvec::SmallVec;
 use crate::sync::Timeline;
 use crate::{CommandList, Device, Error, Event, FloatMode, Point, Result};
 use executor::Executor;
+use watch::Watches;
 
 /// How soon a queue's thread looks again after a submission. Until then, submitting does not have to wake it.
 const DOZE: Duration = Duration::from_micros(200);
@@ -55,6 +57,7 @@ struct State {
     queues: Vec<Queue>,
     /// Why no more work will run.
     lost: Option<String>,
+    watches: Watches,
 }
 
 #[derive(Default)]
@@ -90,13 +93,15 @@ impl State {
 
 impl Scheduler {
     pub fn new(device: Arc<Device>, queue_count: usize) -> Self {
-        let state = State { queues: (0..queue_count).map(|_| Queue::default()).collect(), lost: None };
+        let queues = (0..queue_count).map(|_| Queue::default()).collect();
+        let state = State { queues, lost: None, watches: Watches::default() };
         Self(Arc::new(Shared { device, state: Mutex::new(state), progress: Condvar::new(), work: Condvar::new() }))
     }
 
     pub fn submit(&self, index: usize, submission: Submission) -> Result<()> {
         let mut state = self.0.state.lock();
         state.check()?;
+        self.0.watch(&mut state, &submission.waits)?;
         let queue = &mut state.queues[index];
         if queue.thread.is_none() {
             let shared = self.0.clone();
@@ -123,6 +128,9 @@ impl Scheduler {
             Until::All => points.iter().all(Point::is_reached),
             Until::Any => points.iter().any(Point::is_reached),
         };
+        if !timeout.is_zero() && points.iter().any(|point| point.timeline.is_shared()) {
+            self.0.watch(&mut self.0.state.lock(), points)?;
+        }
         // With several ways for the wait to end, the work might be the longest of them.
         let helps = timeout >= PATIENT_TIMEOUT && (until == Until::All || points.len() == 1);
         self.0.wait(done, if helps { points } else { &[] }, timeout)
@@ -153,7 +161,8 @@ impl Drop for Scheduler {
     fn drop(&mut self) {
         let mut state = self.0.state.lock();
         self.0.stop(&mut state, "it was destroyed".into());
-        let threads: Vec<_> = state.queues.iter_mut().filter_map(|queue| queue.thread.take()).collect();
+        let mut threads = state.watches.end();
+        threads.extend(state.queues.iter_mut().filter_map(|queue| queue.thread.take()));
         drop(state);
         for thread in threads {
             // Its work runs under `catch_unwind`, and a panic has been reported by now.

@@ -13,6 +13,7 @@ use crate::{
     buffer, command, descriptor, device, extensions, image, instance, memory, physical, pipeline, private_data, query,
     queue, render_pass, sampler, sync, wsi,
 };
+use crate::{clocks, newer, sharing};
 
 mod signatures {
     pub use ash::vk::*;
@@ -81,13 +82,13 @@ groups! {
         PFN_vkGetPhysicalDeviceSparseImageFormatProperties2: physical::get_sparse_format_properties2,
     }
     PhysicalDevice, Promoted(1, khr::external_fence_capabilities::NAME) => {
-        PFN_vkGetPhysicalDeviceExternalFenceProperties: physical::get_external_fence_properties,
+        PFN_vkGetPhysicalDeviceExternalFenceProperties: sharing::get_fence_properties,
     }
     PhysicalDevice, Promoted(1, khr::external_memory_capabilities::NAME) => {
-        PFN_vkGetPhysicalDeviceExternalBufferProperties: physical::get_external_buffer_properties,
+        PFN_vkGetPhysicalDeviceExternalBufferProperties: sharing::get_buffer_properties,
     }
     PhysicalDevice, Promoted(1, khr::external_semaphore_capabilities::NAME) => {
-        PFN_vkGetPhysicalDeviceExternalSemaphoreProperties: physical::get_external_semaphore_properties,
+        PFN_vkGetPhysicalDeviceExternalSemaphoreProperties: sharing::get_semaphore_properties,
     }
     PhysicalDevice, Promoted(3, ext::tooling_info::NAME) => {
         PFN_vkGetPhysicalDeviceToolProperties: physical::get_tools,
@@ -457,6 +458,38 @@ groups! {
         PFN_vkCmdResolveImage2: command::resolve_image2,
     }
 
+    // Sharing, and the rest of the system.
+    Device, Extension(ext::external_memory_host::NAME) => {
+        PFN_vkGetMemoryHostPointerPropertiesEXT: sharing::get_host_pointer_properties,
+    }
+    Device, Extension(khr::external_memory_fd::NAME) => {
+        PFN_vkGetMemoryFdKHR: sharing::export_memory,
+        PFN_vkGetMemoryFdPropertiesKHR: sharing::get_descriptor_properties,
+    }
+    Device, Extension(khr::external_fence_fd::NAME) => {
+        PFN_vkGetFenceFdKHR: sharing::export_fence,
+        PFN_vkImportFenceFdKHR: sharing::import_fence,
+    }
+    Device, Extension(khr::external_semaphore_fd::NAME) => {
+        PFN_vkGetSemaphoreFdKHR: sharing::export_semaphore,
+        PFN_vkImportSemaphoreFdKHR: sharing::import_semaphore,
+    }
+    Device, Extension(ext::pageable_device_local_memory::NAME) => {
+        PFN_vkSetDeviceMemoryPriorityEXT: memory::set_priority,
+    }
+    PhysicalDevice, Extension(khr::calibrated_timestamps::NAME) => {
+        PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsKHR: clocks::get_domains,
+    }
+    PhysicalDevice, Extension(ext::calibrated_timestamps::NAME) => {
+        PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT: clocks::get_domains,
+    }
+    Device, Extension(khr::calibrated_timestamps::NAME) => {
+        PFN_vkGetCalibratedTimestampsKHR: clocks::get_timestamps,
+    }
+    Device, Extension(ext::calibrated_timestamps::NAME) => {
+        PFN_vkGetCalibratedTimestampsEXT: clocks::get_timestamps,
+    }
+
     // Window systems.
     Instance, Extension(khr::surface::NAME) => {
         PFN_vkDestroySurfaceKHR: wsi::destroy_surface,
@@ -473,6 +506,12 @@ groups! {
     }
     Instance, Extension(ext::headless_surface::NAME) => {
         PFN_vkCreateHeadlessSurfaceEXT: wsi::create_headless_surface,
+    }
+    Instance, Extension(khr::wayland_surface::NAME) => {
+        PFN_vkCreateWaylandSurfaceKHR: wsi::create_wayland_surface,
+    }
+    PhysicalDevice, Extension(khr::wayland_surface::NAME) => {
+        PFN_vkGetPhysicalDeviceWaylandPresentationSupportKHR: wsi::get_wayland_support,
     }
     Instance, Extension(khr::xcb_surface::NAME) => {
         PFN_vkCreateXcbSurfaceKHR: wsi::create_xcb_surface,
@@ -498,5 +537,17 @@ groups! {
         PFN_vkGetDeviceGroupSurfacePresentModesKHR: wsi::get_group_present_modes,
         PFN_vkGetSwapchainImagesKHR: wsi::get_images,
         PFN_vkQueuePresentKHR: wsi::present,
+    }
+    Device, Extension(newer::swapchain_maintenance1::NAME) => {
+        PFN_vkReleaseSwapchainImagesKHR: wsi::release,
+    }
+    Device, Extension(ext::swapchain_maintenance1::NAME) => {
+        PFN_vkReleaseSwapchainImagesEXT: wsi::release,
+    }
+    Device, Extension(khr::present_wait::NAME) => {
+        PFN_vkWaitForPresentKHR: wsi::wait_for_present,
+    }
+    Device, Extension(ext::hdr_metadata::NAME) => {
+        PFN_vkSetHdrMetadataEXT: wsi::set_hdr_metadata,
     }
 }

@@ -3,6 +3,7 @@
 use ash::{ext, khr};
 
 use super::declare::extensions;
+use crate::newer;
 
 extensions! {
     [ext::headless_surface] {}
@@ -13,6 +14,10 @@ extensions! {
     [khr::get_physical_device_properties2] {}
     [khr::get_surface_capabilities2] {}
     [khr::surface] {}
+    [newer::surface_maintenance1, ext::surface_maintenance1] {}
+    [khr::surface_protected_capabilities] {}
+    [ext::swapchain_colorspace] {}
+    [khr::wayland_surface] {}
     [khr::xcb_surface] {}
     [khr::xlib_surface] {}
 }

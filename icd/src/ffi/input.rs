@@ -240,6 +240,10 @@ pub struct Bytes<'a, Size>(pub &'a [u8], std::marker::PhantomData<Size>);
 pub struct Opaque<'a>(*const c_void, std::marker::PhantomData<&'a c_void>);
 
 impl<'a> Opaque<'a> {
+    pub fn as_ptr(self) -> *const c_void {
+        self.0
+    }
+
     pub fn at<T>(self, offset: usize) -> &'a In<T> {
         // SAFETY: the caller reads what the application's description says is there.
         unsafe { &*self.0.byte_add(offset).cast() }
@@ -268,6 +272,8 @@ plain! {
     vk::ColorComponentFlags, vk::ImageAspectFlags, vk::LineRasterizationModeKHR, vk::PolygonMode,
     vk::ProvokingVertexModeEXT, vk::TessellationDomainOrigin,
 }
+
+plain!(vk::ExternalMemoryHandleTypeFlags);
 
 parameter! {
     [] bool = |flag: vk::Bool32| flag != vk::FALSE;

@@ -1,9 +1,11 @@
 //! The parts of Vulkan that came after `ash` 0.38, which stops at 1.3.281. They are named as `ash` would name them.
 
 mod pipelines;
+mod system;
 mod vulkan14;
 
 pub use pipelines::*;
+pub use system::*;
 pub use vulkan14::*;
 
 /// Declares structures that have a type and a `pNext` chain. Each is followed by the number of its type.

@@ -131,13 +131,15 @@ pub fn get_image_format_properties2(
     info: &In<vk::PhysicalDeviceImageFormatInfo2>,
     out: &mut In<vk::ImageFormatProperties2>,
 ) -> Result {
-    let external =
-        info.next::<vk::PhysicalDeviceExternalImageFormatInfo>().is_some_and(|it| !it.handle_type.is_empty());
-    out.set_next(vk::ExternalImageFormatProperties::default());
+    let external = info.next::<vk::PhysicalDeviceExternalImageFormatInfo>().filter(|it| !it.handle_type.is_empty());
+    let external = external.map_or(Some(Default::default()), |it| crate::sharing::memory_properties(it.handle_type));
+    out.set_next(vk::ExternalImageFormatProperties::default().external_memory_properties(external.unwrap_or_default()));
     out.set_next(vk::SamplerYcbcrConversionImageFormatProperties::default().combined_image_sampler_descriptor_count(1));
     let stencil_usage = info.next::<vk::ImageStencilUsageCreateInfo>().map(|it| it.stencil_usage).unwrap_or_default();
     let info = info.usage(info.usage | stencil_usage);
-    report(image_properties(&info).filter(|_| !external), |properties| out.image_format_properties = properties)
+    report(image_properties(&info).filter(|_| external.is_some()), |properties| {
+        out.image_format_properties = properties
+    })
 }
 
 pub fn get_sparse_format_properties(

@@ -45,6 +45,9 @@ pub fn get_memory_properties(_: &PhysicalDevice, out: Out<vk::PhysicalDeviceMemo
 
 pub fn get_memory_properties2(_: &PhysicalDevice, out: &mut In<vk::PhysicalDeviceMemoryProperties2>) {
     out.memory_properties = memory_properties();
+    if let Some(budget) = out.next_mut::<vk::PhysicalDeviceMemoryBudgetPropertiesEXT>() {
+        budget.set(crate::memory::budget());
+    }
 }
 
 fn queue_family() -> vk::QueueFamilyProperties {
@@ -73,31 +76,4 @@ pub fn get_queue_families2(_: &PhysicalDevice, families: Enumeration<vk::QueueFa
 /// Tools are layers, which add themselves to this list.
 pub fn get_tools(_: &PhysicalDevice, tools: Enumeration<vk::PhysicalDeviceToolProperties>) -> Status {
     tools.fill([])
-}
-
-// No type of handle can be exported or imported.
-
-pub fn get_external_buffer_properties(
-    _: &PhysicalDevice,
-    info: &In<vk::PhysicalDeviceExternalBufferInfo>,
-    out: &mut In<vk::ExternalBufferProperties>,
-) {
-    // A handle type is always compatible with itself.
-    out.external_memory_properties = vk::ExternalMemoryProperties::default().compatible_handle_types(info.handle_type);
-}
-
-pub fn get_external_fence_properties(
-    _: &PhysicalDevice,
-    _: &In<vk::PhysicalDeviceExternalFenceInfo>,
-    out: &mut In<vk::ExternalFenceProperties>,
-) {
-    out.set(Default::default());
-}
-
-pub fn get_external_semaphore_properties(
-    _: &PhysicalDevice,
-    _: &In<vk::PhysicalDeviceExternalSemaphoreInfo>,
-    out: &mut In<vk::ExternalSemaphoreProperties>,
-) {
-    out.set(Default::default());
 }

@@ -24,6 +24,11 @@ pub fn build_uuid() -> [u8; vk::UUID_SIZE] {
     std::array::from_fn(|index| scoria_driver::build_id().bytes()[index])
 }
 
+/// A setting that is not valid has already failed the creation of the instance.
+fn claimed() -> scoria_driver::Identity {
+    scoria_driver::Identity::from_env().unwrap_or_default()
+}
+
 fn properties() -> vk::PhysicalDeviceProperties {
     let [major, minor, patch] =
         [env!("CARGO_PKG_VERSION_MAJOR"), env!("CARGO_PKG_VERSION_MINOR"), env!("CARGO_PKG_VERSION_PATCH")]
@@ -33,7 +38,7 @@ fn properties() -> vk::PhysicalDeviceProperties {
         driver_version: vk::make_api_version(0, major, minor, patch),
         vendor_id: VENDOR_ID,
         device_id: DEVICE_ID,
-        device_type: vk::PhysicalDeviceType::CPU,
+        device_type: claimed().device_type,
         device_name: c_string(NAME),
         pipeline_cache_uuid: build_uuid(),
         limits: limits(),
@@ -54,11 +59,11 @@ pub fn identity() -> vk::PhysicalDeviceIDProperties<'static> {
     vk::PhysicalDeviceIDProperties::default().device_uuid(uuid(NAME)).driver_uuid(build_uuid())
 }
 
-/// The conformance version stays 0.0.0.0 until Khronos approves a submission.
 pub fn driver_properties() -> vk::PhysicalDeviceDriverProperties<'static> {
     vk::PhysicalDeviceDriverProperties {
         driver_name: c_string(NAME),
         driver_info: c_string(VERSION),
+        conformance_version: claimed().conformance_version,
         ..Default::default()
     }
 }

@@ -1,9 +1,13 @@
-//! Window systems: surfaces on X11 or on nothing, and their swapchains.
+//! Window systems: surfaces on X11, on Wayland or on nothing, and their swapchains.
 
+mod present;
 mod presenter;
+mod screen;
 mod surface;
 mod swapchain;
+mod wayland;
 mod x11;
 
+pub use present::*;
 pub use surface::*;
 pub use swapchain::*;

@@ -1,14 +1,15 @@
 //! Windows on an X server, reached through the application's own connection.
 
 use std::ffi::c_void;
-use std::fs::File;
 use std::mem::ManuallyDrop;
 use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::net::UnixStream;
 use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
 
 use ash::vk;
 use libloading::Library;
+use scoria_driver::Memory;
 use x11rb::connection::{Connection as _, RequestConnection};
 use x11rb::cookie::Cookie;
 use x11rb::errors::{ConnectionError, ReplyError};
@@ -18,14 +19,17 @@ use x11rb::protocol::xproto::{self, ConnectionExt as _, CreateGCAux, GcontextWra
 use x11rb::x11_utils::TryParse;
 use x11rb::xcb_ffi::{XCBConnection, load_libxcb};
 
-use super::presenter::{Frame, Screen};
+use super::screen::{self, Frames, Screen};
 use crate::error::{Error, Result};
 
 /// The bytes of a `PutImage` request that are not pixels.
 const PUT_IMAGE_HEADER: usize = 28;
 
+/// The time between paced frames.
+const REFRESH_PERIOD: Duration = Duration::from_nanos(1_000_000_000 / 60);
+
 fn lost(cause: impl std::fmt::Display) -> Error {
-    Error::logged(vk::Result::ERROR_SURFACE_LOST_KHR, format_args!("X11: {cause}"))
+    screen::lost("X11", cause)
 }
 
 /// Waits for the answer to a request.
@@ -122,6 +126,8 @@ impl Window {
 /// Draws the frames of one swapchain into a window.
 pub struct WindowScreen {
     window: Window,
+    frames: Frames,
+    next_refresh: Instant,
     depth: u8,
     context: GcontextWrapper<Arc<XCBConnection>>,
     /// For each frame, the server's mapping of it, if it has one.
@@ -129,8 +135,7 @@ pub struct WindowScreen {
 }
 
 impl WindowScreen {
-    /// `files` hold the pixels of each frame.
-    pub fn new(window: Window, files: Vec<File>) -> Result<Self> {
+    pub fn new(window: Window, frames: Frames) -> Result<Self> {
         let connection = &window.connection.0;
         let depth = window.geometry()?.depth;
         let context = connection.generate_id().map_err(lost)?;
@@ -138,27 +143,33 @@ impl WindowScreen {
         connection.create_gc(context, window.id, &no_events).map_err(lost)?.check().map_err(lost)?;
         let context = GcontextWrapper::for_gcontext(connection.clone(), context);
         let shares_memory = window.connection.shares_memory()?;
-        let attach = |file: File| {
+        let attach = |memory: &Arc<Memory>| {
             let segment = connection.generate_id().ok().filter(|_| shares_memory)?;
-            connection.shm_attach_fd(segment, file, true).ok()?.check().ok()?;
+            connection.shm_attach_fd(segment, memory.export().ok()?, true).ok()?.check().ok()?;
             Some(SegWrapper::for_seg(connection.clone(), segment))
         };
-        let segments = files.into_iter().map(attach).collect();
-        Ok(Self { window, depth, context, segments })
+        let segments = frames.memories.iter().map(attach).collect();
+        Ok(Self { window, frames, next_refresh: Instant::now(), depth, context, segments })
     }
 
-    fn put(&self, index: usize, frame: &Frame) -> std::result::Result<(), ConnectionError> {
+    /// Copies a rectangle of a frame to the same place in the window.
+    fn put(&self, index: usize, rectangle: &vk::Rect2D) -> std::result::Result<(), ConnectionError> {
         let (connection, window, context) = (&self.window.connection.0, self.window.id, self.context.gcontext());
-        let (width, height) = (frame.extent.width as u16, frame.extent.height as u16);
+        let (x, y) = (rectangle.offset.x as i16, rectangle.offset.y as i16);
+        let (width, height) = (rectangle.extent.width as u16, rectangle.extent.height as u16);
         let format = ImageFormat::Z_PIXMAP;
         if let Some(segment) = &self.segments[index] {
             let request = shm::PutImageRequest {
                 drawable: window,
                 gc: context,
-                total_width: (frame.row_pitch / Frame::PIXEL_BYTES) as u16,
-                total_height: height,
+                total_width: (self.frames.row_pitch / Frames::PIXEL_BYTES) as u16,
+                total_height: self.frames.extent.height as u16,
+                src_x: x as u16,
+                src_y: y as u16,
                 src_width: width,
                 src_height: height,
+                dst_x: x,
+                dst_y: y,
                 depth: self.depth,
                 format: format.into(),
                 shmseg: segment.seg(),
@@ -167,14 +178,17 @@ impl WindowScreen {
             connection.send_trait_request_without_reply(request)?.ignore_error();
             return Ok(());
         }
-        let row_bytes = usize::from(width) * Frame::PIXEL_BYTES;
+        let memory = &self.frames.memories[index];
+        // SAFETY: that is the whole of the memory, and nothing renders to a frame while it is being shown.
+        let pixels = unsafe { std::slice::from_raw_parts(memory.as_ptr(), memory.size() as usize) };
+        let [left, row_bytes] = [x as usize, width.into()].map(|pixels| pixels * Frames::PIXEL_BYTES);
         let rows_at_once = ((connection.maximum_request_bytes() - PUT_IMAGE_HEADER) / row_bytes).max(1);
-        let rows: Vec<_> =
-            frame.pixels.chunks(frame.row_pitch).take(height.into()).map(|row| &row[..row_bytes]).collect();
-        for (band, top) in rows.chunks(rows_at_once).zip((0..).step_by(rows_at_once)) {
+        let rows = pixels.chunks(self.frames.row_pitch).skip(y as usize).take(height.into());
+        let rows: Vec<_> = rows.map(|row| &row[left..][..row_bytes]).collect();
+        for (band, top) in rows.chunks(rows_at_once).zip((y as usize..).step_by(rows_at_once)) {
             let (height, pixels) = (band.len() as u16, band.concat());
             connection
-                .put_image(format, window, context, width, height, 0, top as i16, 0, self.depth, &pixels)?
+                .put_image(format, window, context, width, height, x, top as i16, 0, self.depth, &pixels)?
                 .ignore_error();
         }
         Ok(())
@@ -182,10 +196,21 @@ impl WindowScreen {
 }
 
 impl Screen for WindowScreen {
-    fn show(&self, index: usize, frame: &Frame) -> Result<vk::Extent2D> {
-        self.put(index, frame).map_err(broken)?;
+    fn keeps_last_frame(&self) -> bool {
+        false
+    }
+
+    fn await_refresh(&mut self) -> Result {
+        let now = Instant::now();
+        std::thread::sleep(self.next_refresh.saturating_duration_since(now));
+        self.next_refresh = self.next_refresh.max(now) + REFRESH_PERIOD;
+        Ok(())
+    }
+
+    fn show(&mut self, index: usize, changes: &[vk::Rect2D]) -> Result<bool> {
+        changes.iter().try_for_each(|rectangle| self.put(index, rectangle)).map_err(broken)?;
         // The reply also means that the server has finished reading the pixels.
-        self.window.extent()
+        Ok(self.window.extent()? == self.frames.extent)
     }
 }
 

@@ -1,7 +1,9 @@
-//! What the families of tests share: comparisons, a compute kernel, a plain scene, child processes and an X server.
+//! What the families of tests share: comparisons, a compute kernel, a plain scene, child processes and window systems.
 
 pub mod child;
+pub mod compositor;
 pub mod log;
+pub mod presenter;
 pub mod scene;
 pub mod x_server;
 

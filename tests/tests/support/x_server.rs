@@ -15,7 +15,7 @@ pub struct XServer {
     pub connection: XCBConnection,
     /// The value for `DISPLAY`.
     pub name: String,
-    _process: Running,
+    process: Running,
 }
 
 impl XServer {
@@ -32,7 +32,7 @@ impl XServer {
         let number = BufReader::new(process.0.stdout.as_mut().unwrap()).lines().next().expect("Xvfb starts").unwrap();
         let name = format!(":{number}");
         let (connection, _) = XCBConnection::connect(Some(&CString::new(name.clone()).unwrap())).unwrap();
-        Self { connection, name, _process: process }
+        Self { connection, name, process }
     }
 
     fn root(&self) -> Window {
@@ -50,6 +50,14 @@ impl XServer {
     pub fn resize(&self, window: Window, [width, height]: [u32; 2]) {
         let size = ConfigureWindowAux::new().width(width).height(height);
         self.connection.configure_window(window, &size).unwrap().check().unwrap();
+    }
+
+    pub fn destroy(&self, window: Window) {
+        self.connection.destroy_window(window).unwrap().check().unwrap();
+    }
+
+    pub fn kill(&mut self) {
+        self.process.kill();
     }
 
     /// Waits for a client to show a window.
@@ -73,7 +81,7 @@ impl XServer {
 }
 
 #[track_caller]
-fn poll<T>(mut attempt: impl FnMut() -> Result<T, String>) -> T {
+pub fn poll<T>(mut attempt: impl FnMut() -> Result<T, String>) -> T {
     let start = Instant::now();
     loop {
         match attempt() {

@@ -3,9 +3,11 @@
 use std::process::Command;
 
 use ash::{ext, vk};
-use scoria_tests::{Gpu, driver};
+use glam::Vec4;
+use scoria_tests::{Gpu, Options, driver, sampler_info};
 
 use crate::support::child::{isolated, output_of};
+use crate::support::{GENERAL, look_up};
 
 fn summary(report_as: &str) -> Command {
     let mut command = Command::new("vulkaninfo");
@@ -54,6 +56,18 @@ fn the_budget_counts_the_memory_of_the_process() {
         });
         assert_eq!(usage(), before);
     });
+}
+
+/// A BC1 block of zeros is opaque black.
+#[test]
+fn a_compressed_image_of_zeroed_memory_is_decoded() {
+    let device_extensions = &[c"VK_EXT_zero_initialize_device_memory"];
+    // Validation layers that are older than the extension refuse its layout.
+    let gpu = Gpu::open(Options { device_extensions, validation: false, ..Options::default() });
+    let (image, zeroed) = (gpu.image(vk::Format::BC1_RGBA_UNORM_BLOCK, [8, 8]).build(), 1_000_620_000);
+    gpu.run(|commands| commands.transition(image.handle, image.aspects(), vk::ImageLayout::from_raw(zeroed), GENERAL));
+    let binding = image.sampled(sampler_info(vk::Filter::NEAREST, vk::SamplerAddressMode::REPEAT));
+    assert_eq!(look_up(&gpu, "sampler2D", binding, "textureLod(t, x.xy, 0.0)", &[Vec4::splat(0.7)]), [Vec4::W]);
 }
 
 #[test]

@@ -17,6 +17,7 @@ pub enum Transfer {
     Fill(BufferRange, u32),
     Update(BufferRange, Vec<u8>),
     ClearColor(Arc<Image>, ClearValue, Vec<vk::ImageSubresourceRange>),
+    DecodeZeroed(Arc<Image>, vk::ImageSubresourceRange),
     ClearDepthStencil(Arc<Image>, vk::ClearDepthStencilValue, Vec<vk::ImageSubresourceRange>),
 }
 
@@ -32,6 +33,7 @@ impl Transfer {
             Self::Fill(range, word) => transfer::fill_buffer(device, range, *word),
             Self::Update(range, bytes) => transfer::update_buffer(device, range, bytes),
             Self::ClearColor(image, color, ranges) => transfer::clear_color_image(device, image, *color, ranges),
+            Self::DecodeZeroed(image, range) => transfer::decode_zeroed_image(device, image, range),
             Self::ClearDepthStencil(image, value, ranges) => {
                 transfer::clear_depth_stencil_image(device, image, *value, ranges)
             }

@@ -10,6 +10,6 @@ mod region;
 mod tests;
 
 pub use blit::{blit_image, resolve_image};
-pub use clear::{clear_color_image, clear_depth_stencil_image, fill_buffer};
+pub use clear::{clear_color_image, clear_depth_stencil_image, decode_zeroed_image, fill_buffer};
 pub use copy::{copy_buffer, copy_buffer_to_image, copy_image, copy_image_to_buffer, update_buffer};
 pub use decode::decode_written_blocks;

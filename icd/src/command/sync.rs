@@ -1,12 +1,34 @@
-//! Barriers and events. Every barrier is a full one, so stages, accesses and layouts are not read.
+//! Barriers and events. Every barrier is a full one, so stages and accesses are not read, and layouts hardly.
 
 use std::sync::Arc;
 
 use ash::vk;
-use scoria_driver::Event;
+use scoria_driver::{Event, Transfer};
 
 use super::CommandBuffer;
-use crate::ffi::{Array, In};
+use crate::ffi::{Array, In, member};
+use crate::newer::IMAGE_LAYOUT_ZERO_INITIALIZED;
+
+/// Records what an image needs when it leaves the layout `old`.
+fn leave_layout(
+    buffer: &mut CommandBuffer,
+    image: &In<vk::Image>,
+    old: vk::ImageLayout,
+    range: vk::ImageSubresourceRange,
+) {
+    if old == IMAGE_LAYOUT_ZERO_INITIALIZED && image.object().info.format.is_compressed() {
+        buffer.recorder.transfer(Transfer::DecodeZeroed(image.object().clone(), range));
+    }
+}
+
+fn leave_layouts(buffer: &mut CommandBuffer, barriers: &[In<vk::ImageMemoryBarrier>]) {
+    barriers.iter().for_each(|it| leave_layout(buffer, member!(it.image), it.old_layout, it.subresource_range));
+}
+
+fn leave_layouts2(buffer: &mut CommandBuffer, info: &In<vk::DependencyInfo>) {
+    let barriers = member!(info.p_image_memory_barriers[image_memory_barrier_count]);
+    barriers.iter().for_each(|it| leave_layout(buffer, member!(it.image), it.old_layout, it.subresource_range));
+}
 
 pub fn pipeline_barrier(
     buffer: &mut CommandBuffer,
@@ -15,13 +37,15 @@ pub fn pipeline_barrier(
     _: vk::DependencyFlags,
     _: &[In<vk::MemoryBarrier>],
     _: &[In<vk::BufferMemoryBarrier>],
-    _: &[In<vk::ImageMemoryBarrier>],
+    images: &[In<vk::ImageMemoryBarrier>],
 ) {
     buffer.recorder.barrier();
+    leave_layouts(buffer, images);
 }
 
-pub fn pipeline_barrier2(buffer: &mut CommandBuffer, _: &In<vk::DependencyInfo>) {
+pub fn pipeline_barrier2(buffer: &mut CommandBuffer, info: &In<vk::DependencyInfo>) {
     buffer.recorder.barrier();
+    leave_layouts2(buffer, info);
 }
 
 pub fn set_event<Scope>(buffer: &mut CommandBuffer, event: &Arc<Event>, _: Scope) {
@@ -39,13 +63,15 @@ pub fn wait_events(
     _destination: vk::PipelineStageFlags,
     _: &[In<vk::MemoryBarrier>],
     _: &[In<vk::BufferMemoryBarrier>],
-    _: &[In<vk::ImageMemoryBarrier>],
+    images: &[In<vk::ImageMemoryBarrier>],
 ) {
     wait_for(buffer, events);
+    leave_layouts(buffer, images);
 }
 
-pub fn wait_events2(buffer: &mut CommandBuffer, events: &[In<vk::Event>], _: Array<vk::DependencyInfo>) {
+pub fn wait_events2(buffer: &mut CommandBuffer, events: &[In<vk::Event>], infos: Array<vk::DependencyInfo>) {
     wait_for(buffer, events);
+    infos.vouched().with_count(events.len()).iter().for_each(|info| leave_layouts2(buffer, info));
 }
 
 fn wait_for(buffer: &mut CommandBuffer, events: &[In<vk::Event>]) {

@@ -18,7 +18,7 @@ extensions! {
     [ext::pageable_device_local_memory] {
         features vk::PhysicalDevicePageableDeviceLocalMemoryFeaturesEXT { pageable_device_local_memory: true }
     }
-    // All new memory is zeroed, and zeros mean the same in every layout.
+    // All new memory is zeroed.
     [newer::zero_initialize_device_memory] {
         features newer::PhysicalDeviceZeroInitializeDeviceMemoryFeaturesEXT { zero_initialize_device_memory: true }
     }

@@ -17,6 +17,8 @@ pub mod swapchain_maintenance1 {
     pub const SPEC_VERSION: u32 = 1;
 }
 
+pub const IMAGE_LAYOUT_ZERO_INITIALIZED: vk::ImageLayout = vk::ImageLayout::from_raw(1_000_620_000);
+
 super::structures! {
     PhysicalDeviceZeroInitializeDeviceMemoryFeaturesEXT = 1_000_620_000 { zero_initialize_device_memory: vk::Bool32 }
 }

@@ -1,4 +1,4 @@
-//! A height map, drawn as patches that are tessellated by their distance from the eye.
+//! A height map, drawn a row at a time as patches that are tessellated by their distance from the eye.
 
 use ash::vk;
 use glam::camera::rh::{proj::vulkan::perspective, view::look_at_mat4};
@@ -61,7 +61,7 @@ impl Workload for Terrain {
         let frame = gpu.record(|commands| {
             commands.pass(&pass, |commands| {
                 let bound = commands.bind(&pipeline).push([scene, [eye.extend(1.0); 4]]).vertices(&vertices);
-                bound.draw(corners.len() as u32, 1, 0, 0)
+                (0..side).fold(bound, |commands, row| commands.draw(side * 4, 1, row * side * 4, 0))
             })
         });
         Job { frame: frame.into(), output: Output::Picture(target) }

@@ -1,21 +1,21 @@
-//! The other stage of a draw, for a shader that comes alone.
+//! The other stages of a draw, for a shader that comes alone.
 
 use std::sync::Arc;
 
 use anyhow::Result;
 use scoria_driver::{Device, SUBGROUP_SIZE, Shader, Stage, host};
 use scoria_translate::ir::Op;
-use scoria_translate::{Builder, BuiltIn, Interpolation, Intrinsic, Modes, Place, Slot, Type, Val};
+use scoria_translate::{Builder, BuiltIn, Domain, Interpolation, Intrinsic, Modes, Place, Slot, Type, Val};
 
 use crate::values::Input;
 
 /// The vertices that [`covering_triangle`] takes.
 pub const VERTEX_COUNT: u32 = 3;
 
-fn build(device: &Device, stage: Stage, body: impl FnOnce(&Builder)) -> Result<Arc<Shader>> {
+fn build(device: &Device, stage: Stage, modes: Modes, body: impl FnOnce(&Builder)) -> Result<Arc<Shader>> {
     let b = Builder::new(SUBGROUP_SIZE);
     body(&b);
-    Ok(Shader::new(device, scoria_translate::Shader::new(stage, b.finish(), Modes::default())?, host::layout()))
+    Ok(Shader::new(device, scoria_translate::Shader::new(stage, b.finish(), modes)?, host::layout()))
 }
 
 fn output(slot: Slot, value: Val<'_>) {
@@ -24,7 +24,7 @@ fn output(slot: Slot, value: Val<'_>) {
 
 /// A vertex shader for one front-facing triangle that covers the target.
 pub fn covering_triangle(device: &Device, inputs: &[Input]) -> Result<Arc<Shader>> {
-    build(device, Stage::Vertex, |b| {
+    build(device, Stage::Vertex, Modes::default(), |b| {
         let index = b.built_in(BuiltIn::VertexIndex, 0);
         let [u, v] = [index & 2, (index & 1) * 2].map(Val::to_f32);
         let (zero, one) = (b.f32(0.0), b.f32(1.0));
@@ -40,9 +40,22 @@ pub fn covering_triangle(device: &Device, inputs: &[Input]) -> Result<Arc<Shader
     })
 }
 
-/// A fragment shader that reads every varying of a vertex shader, so that none is optimised away.
-pub fn reader_of(device: &Device, vertex: &Shader) -> Result<Arc<Shader>> {
-    build(device, Stage::Fragment, |b| {
+/// A shader that does nothing, for the other tessellation stage than `shader`'s. It declares what that leaves out.
+pub fn tessellation_partner(device: &Device, shader: &Shader) -> Result<Arc<Shader>> {
+    let code = shader.code();
+    let mut modes = Modes { output_vertices: 1, ..Modes::default() };
+    modes.tessellation.domain = code.modes.tessellation.domain.or(Some(Domain::Triangles));
+    build(
+        device,
+        if code.stage == Stage::TessControl { Stage::TessEvaluation } else { Stage::TessControl },
+        modes,
+        |_| (),
+    )
+}
+
+/// A fragment shader that reads every varying of the stage before it, so that none is optimised away.
+pub fn reader_of(device: &Device, writer: &Shader) -> Result<Arc<Shader>> {
+    build(device, Stage::Fragment, Modes::default(), |b| {
         let read = |intrinsic: &Intrinsic| match *intrinsic {
             Intrinsic::Output(slot @ Slot::Location { .. }) => {
                 let input = Intrinsic::Input(slot, Interpolation::Perspective(Place::Default));
@@ -50,7 +63,7 @@ pub fn reader_of(device: &Device, vertex: &Shader) -> Result<Arc<Shader>> {
             }
             _ => None,
         };
-        let all = vertex.code().intrinsics().into_iter().filter_map(read).fold(b.u32(0), |all, word| all ^ word);
+        let all = writer.code().intrinsics().into_iter().filter_map(read).fold(b.u32(0), |all, word| all ^ word);
         output(Slot::Location { location: 0, component: 0 }, all);
     })
 }

@@ -1,6 +1,6 @@
 //! `scoria render`: one fragment shader over a whole image.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -39,24 +39,38 @@ pub struct Arguments {
     /// An input, by location or as in TEXCOORD0: constant, or uv from 0,0 at the top left to 1,1
     #[arg(long = "input", short, value_name = "LOCATION=VALUE,...|uv", value_parser = values::input)]
     inputs: Vec<Input>,
+    /// A tessellation or geometry shader, through which the triangle that covers the image passes
+    #[arg(long = "with", value_name = "SHADER")]
+    others: Vec<PathBuf>,
     #[command(flatten)]
     sampling: Sampling,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let device = Device::new(&Settings::from_env()?)?;
-    let loaded = arguments.source.load(&device, Some(Stage::Fragment))?;
-    let mut bound = host::Arguments::new(&device);
-    if !loaded.is_spirv {
-        bound.push_constants(tgsi::TARGET_SIZE_OFFSET, bytemuck::cast_slice(&arguments.size.map(|side| side as f32)));
+    let mut shaders = vec![arguments.source.load(&device, Some(Stage::Fragment))?];
+    for path in &arguments.others {
+        shaders.push(Source::plain(path.clone()).load(&device, None)?);
     }
-    bind_constants(&device, &loaded, &arguments.constants, &mut bound)?;
-    bind_textures(&device, &loaded, &arguments.textures, &mut bound)?;
-    arguments.sampling.bind(&device, &loaded.shader, &mut bound)?;
-
     let target = host::image(&device, FORMAT, arguments.size)?;
     let vertex = companion::covering_triangle(&device, &arguments.inputs)?;
-    let draw = Draw::new(vertex, loaded.shader, target.clone(), companion::VERTEX_COUNT);
+    let mut draw = Draw::new(vertex, shaders[0].shader.clone(), target.clone(), companion::VERTEX_COUNT);
+    let (mut bound, mut unread) = (host::Arguments::new(&device), Vec::new());
+    for loaded in &shaders {
+        if !loaded.is_spirv {
+            let size = arguments.size.map(|side| side as f32);
+            bound.push_constants(tgsi::TARGET_SIZE_OFFSET, bytemuck::cast_slice(&size));
+        }
+        let mut ignored = bind_constants(&device, loaded, &arguments.constants, &mut bound)?;
+        ignored.extend(bind_textures(&device, loaded, &arguments.textures, &mut bound)?);
+        unread.push(ignored);
+        arguments.sampling.bind(&device, &loaded.shader, &mut bound)?;
+        draw.set_shader(loaded.shader.clone())?;
+    }
+    // A wrong slot would otherwise only show as a dark picture.
+    for (what, slot) in unread.into_iter().reduce(|a, b| &a & &b).unwrap_or_default() {
+        eprintln!("scoria: warning: the shader reads no {what} at slot {slot}");
+    }
     host::draw(&device, &draw, &bound).with_context(|| arguments.source.name())?;
     let pixels: Vec<[u8; 4]> = host::read_image(&device, &target.image)?;
     files::write(Some(&arguments.output), &files::encode_png(arguments.size, pixels.as_flattened())?)
@@ -68,19 +82,21 @@ fn locate(loaded: &Loaded, slot: Slot, kind: Resource) -> Result<(Binding, u32)>
         Slot::Number(binding) if loaded.is_spirv => (Binding { set: 0, binding }, 0),
         Slot::Binding { set, binding } if loaded.is_spirv => (Binding { set, binding }, 0),
         Slot::Push if loaded.is_spirv => bail!("only constants can be pushed"),
-        Slot::Number(number) if number < tgsi::MAX_RESOURCES => (kind.binding(Stage::Fragment), number),
+        Slot::Number(number) if number < tgsi::MAX_RESOURCES => (kind.binding(loaded.shader.code().stage), number),
         _ => bail!("a slot in TGSI is a number below {}, not `{slot}`", tgsi::MAX_RESOURCES),
     })
 }
 
-/// A wrong slot would otherwise only show as a dark picture.
-fn warn_unless(is_read: bool, what: &str, slot: Slot) {
-    if !is_read {
-        eprintln!("scoria: warning: the shader reads no {what} at slot {slot}");
-    }
-}
+/// What was given, and where, that a shader does not read.
+type Unread = BTreeSet<(&'static str, Slot)>;
 
-fn bind_constants(device: &Device, loaded: &Loaded, given: &[Constants], bound: &mut host::Arguments) -> Result<()> {
+fn bind_constants(
+    device: &Device,
+    loaded: &Loaded,
+    given: &[Constants],
+    bound: &mut host::Arguments,
+) -> Result<Unread> {
+    let mut unread = Unread::new();
     let mut buffers = BTreeMap::<Slot, Vec<u32>>::new();
     for Constants { slot, first_word, words } in given {
         let slot = match *slot {
@@ -103,17 +119,24 @@ fn bind_constants(device: &Device, loaded: &Loaded, given: &[Constants], bound: 
             bound.set_buffer(place.0, place.1, host::buffer(device, &words)?)?;
             resources::buffers(&loaded.shader).iter().any(|read| read.contains(place))
         };
-        warn_unless(is_read, "constants", slot);
+        unread.extend((!is_read).then_some(("constants", slot)));
     }
-    Ok(())
+    Ok(unread)
 }
 
-fn bind_textures(device: &Arc<Device>, loaded: &Loaded, given: &[Texture], bound: &mut host::Arguments) -> Result<()> {
+fn bind_textures(
+    device: &Arc<Device>,
+    loaded: &Loaded,
+    given: &[Texture],
+    bound: &mut host::Arguments,
+) -> Result<Unread> {
+    let mut unread = Unread::new();
     let lookups = resources::lookups(&loaded.shader);
     for Texture { slot, path } in given {
         let (place, (size, pixels)) = (locate(loaded, *slot, Resource::Views)?, files::read_png(path)?);
         bound.set_view(place.0, place.1, host::texture(device, FORMAT, size, u32::MAX, &pixels)?)?;
-        warn_unless(lookups.iter().any(|lookup| lookup.views.contains(place)), "texture", *slot);
+        let is_read = lookups.iter().any(|lookup| lookup.views.contains(place));
+        unread.extend((!is_read).then_some(("texture", *slot)));
     }
-    Ok(())
+    Ok(unread)
 }

@@ -27,6 +27,11 @@ pub struct Loaded {
 }
 
 impl Source {
+    /// A file with one entry point.
+    pub fn plain(shader: PathBuf) -> Self {
+        Self { shader, entry: None, specialization: Vec::new() }
+    }
+
     pub fn load(&self, device: &Device, stage: Option<Stage>) -> Result<Loaded> {
         let bytes = files::read(&self.shader)?;
         // The last value for an id wins, as for other options, and the translator takes the first.

@@ -6,7 +6,7 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use scoria_driver::host::{self, Draw, vk};
 use scoria_driver::{Device, MAX_COLOR_ATTACHMENTS, Settings, Shader, Stage};
 use scoria_translate::ir::Op;
@@ -51,6 +51,11 @@ enum Emit {
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum StageName {
     Vertex,
+    /// Tessellation control
+    Control,
+    /// Tessellation evaluation
+    Evaluation,
+    Geometry,
     Fragment,
     Compute,
 }
@@ -64,6 +69,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     };
     let stage = arguments.stage.map(|stage| match stage {
         StageName::Vertex => Stage::Vertex,
+        StageName::Control => Stage::TessControl,
+        StageName::Evaluation => Stage::TessEvaluation,
+        StageName::Geometry => Stage::Geometry,
         StageName::Fragment => Stage::Fragment,
         StageName::Compute => Stage::Compute,
     });
@@ -84,13 +92,14 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 }
 
 fn stand_in_draw(device: &Device, shader: &Arc<Shader>) -> Result<Option<Draw>> {
-    let (vertex, fragment) = match shader.code().stage {
-        Stage::Vertex => (shader.clone(), companion::reader_of(device, shader)?),
-        Stage::Fragment => (companion::covering_triangle(device, &[])?, shader.clone()),
-        Stage::Compute => return Ok(None),
-        other => bail!("this command lists vertex, fragment and compute shaders, not the {other:?} stage"),
-    };
+    if shader.code().stage == Stage::Compute {
+        return Ok(None);
+    }
+    let (vertex, fragment) = (companion::covering_triangle(device, &[])?, companion::reader_of(device, shader)?);
     let mut draw = Draw::new(vertex, fragment, host::image(device, FORMAT, [1, 1])?, companion::VERTEX_COUNT);
+    if matches!(shader.code().stage, Stage::TessControl | Stage::TessEvaluation) {
+        draw.set_shader(companion::tessellation_partner(device, shader)?)?;
+    }
     let mut colors = BTreeSet::new();
     shader.code().function.for_each_inst(|inst| {
         if let Op::Intrinsic(Intrinsic::Output(Slot::Location { location, component })) = inst.op {

@@ -100,6 +100,10 @@ fn the_listing_of_each_stage_holds_its_work() {
         ("FRAG DCL OUT[0], COLOR[2] SQRT OUT[0], CONST[0] END", "fragment"),
         ("FRAG DCL OUT[0], POSITION SQRT OUT[0].z, CONST[0] END", "fragment"),
         ("FRAG DCL TEMP[0] SQRT TEMP[0], CONST[0] KILL_IF -TEMP[0] END", "fragment"),
+        ("GEOM PROPERTY GS_OUTPUT_PRIMITIVE POINTS PROPERTY GS_MAX_OUTPUT_VERTICES 1 DCL OUT[0], POSITION IMM UINT32 {0}
+            SQRT OUT[0], CONST[0] EMIT IMM[0].x END", "geometry"),
+        ("TESS_CTRL PROPERTY TCS_VERTICES_OUT 3 DCL OUT[0], TESSOUTER SQRT OUT[0], CONST[0] END", "control"),
+        ("TESS_EVAL PROPERTY TES_PRIM_MODE 7 DCL OUT[0], POSITION SQRT OUT[0], CONST[0] END", "evaluation"),
         ("COMP DCL TEMP[0] SQRT TEMP[0], CONST[0] STORE BUFFER[0], CONST[1], TEMP[0] END", "compute"),
     ] {
         folder.write("stage", text.as_bytes());
@@ -116,6 +120,16 @@ fn both_languages_draw_with_constants_and_textures() {
     assert_eq!(folder.pixels(tgsi), expected);
     let spirv = "binary --size 2x2 -t 1.2=texture.png -i 0=uv -c 0=0.5,1 -c push=51i --spec 3=1.0 --entry main";
     assert_eq!(folder.pixels(spirv), expected);
+}
+
+#[test]
+fn a_geometry_shader_changes_what_is_drawn() {
+    let folder = Folder::new();
+    let corners = (0..3).map(|at| format!("ADD OUT[0], IN[{at}][0], CONST[1][0] EMIT IMM[0].x\n")).collect::<String>();
+    let head = "GEOM PROPERTY GS_OUTPUT_PRIMITIVE TRIANGLE_STRIP PROPERTY GS_MAX_OUTPUT_VERTICES 3
+        DCL IN[][0], POSITION DCL OUT[0], POSITION IMM UINT32 {0}";
+    folder.write("shift", format!("{head} {corners} END").as_bytes());
+    assert_eq!(folder.pixels("text -s 2x1 --with shift -c 0=1,1,1,1 -c 1=1"), [[0; 4], [255; 4]]);
 }
 
 #[test]

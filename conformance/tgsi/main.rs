@@ -14,7 +14,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(version)]
 enum Check {
-    /// Translate every vertex, fragment and compute shader that Mesa dumps for random piglit tests
+    /// Translate every shader that Mesa dumps for random piglit tests
     Piglit(piglit::Arguments),
     /// Run GLSL shaders by Mesa's TGSI and by glslang's SPIR-V, and compare the values
     Agree(agree::Arguments),

@@ -69,7 +69,7 @@ impl Piglit {
             .env("MESA_GL_VERSION_OVERRIDE", "4.5COMPAT")
             .env("MESA_GLSL_VERSION_OVERRIDE", "450")
             .env("GALLIUM_DRIVER", "softpipe")
-            .env("SOFTPIPE_DEBUG", "use_tgsi,vs,fs,cs,no_rast")
+            .env("SOFTPIPE_DEBUG", "use_tgsi,vs,gs,fs,cs,no_rast")
             .output()
             .context("cannot run timeout")?;
         let dump = String::from_utf8_lossy(&output.stderr).into_owned();

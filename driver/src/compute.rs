@@ -74,7 +74,8 @@ fn build(b: &Builder, shader: &Shader, key: &ResourceKey) {
     let modes = &shader.code.modes;
     let invocations: u32 = modes.workgroup_size.iter().product();
     let packed = packed_workgroups(shader);
-    let shared = b.scratch(if modes.shared_size == 0 { 0 } else { modes.shared_size + OVERREAD });
+    let cleared = modes.shared_size.next_multiple_of(4 * b.width());
+    let shared = b.scratch(if cleared == 0 { 0 } else { cleared + OVERREAD });
 
     b.for_range(b.u32(0), call.load(Type::I32, offset_of!(Call, length)), 1, |_| {
         let id: Vec<Val> = group.iter().map(|axis| axis.get()).collect();

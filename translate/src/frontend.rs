@@ -4,7 +4,7 @@ use std::iter::{repeat_n, zip};
 use std::sync::Arc;
 
 use crate::ir::Op;
-use crate::shader::{Binding, BuiltIn, Dimension, ImageAccess, ImageAction, Intrinsic, Modes, Operand, Stage};
+use crate::shader::{Binding, BuiltIn, Dimension, ImageAccess, ImageAction, Intrinsic, Modes, Operand, Record, Stage};
 use crate::{Access, Atomic, Buffer, Builder, Type, Val, Vals, math};
 
 /// How deeply selections, loops, switches and calls may nest, taken together; and likewise types.
@@ -32,9 +32,21 @@ pub(crate) enum LaneMask {
     From,
 }
 
+impl Modes {
+    /// Makes a record that a tessellation control shader writes at least so long.
+    pub(crate) fn extend_record(&mut self, record: Record, words: u32) {
+        let length = &mut self.record_words[usize::from(record == Record::Patch)];
+        *length = words.max(*length);
+    }
+}
+
 impl Builder {
     pub fn built_in(&self, built_in: BuiltIn, component: u8) -> Val<'_> {
         self.emit(Op::Intrinsic(Intrinsic::BuiltIn(built_in, component)), built_in.ty(), &[])
+    }
+
+    pub(crate) fn clock(&self) -> Val<'_> {
+        self.emit(Op::Clock, Type::I64, &[])
     }
 
     pub(crate) fn is_helper(&self) -> Val<'_> {

@@ -3,8 +3,8 @@
 use inkwell::targets::FileType;
 
 use crate::ir::Function;
-use crate::shape::Shapes;
-use crate::{Cpu, DebugFlags, Result, llvm, passes, widen};
+use crate::widen::Shaped;
+use crate::{Cpu, DebugFlags, Result, llvm};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -19,17 +19,13 @@ pub enum Form {
 impl Form {
     /// `name` labels the code.
     pub fn of(self, name: &str, function: &Function, cpu: Cpu) -> Result<Vec<u8>> {
-        let scalar = passes::optimize(function);
-        let shapes = Shapes::of(&scalar);
+        let shaped = Shaped::new(function);
         let file = match self {
-            Self::Ir => {
-                let text = scalar.annotated(|value| Some(shapes.get(value).to_string()));
-                return Ok(format!("{name}:\n{text}").into_bytes());
-            }
+            Self::Ir => return Ok(format!("{name}:\n{shaped}").into_bytes()),
             Self::Llvm => None,
             Self::Assembly => Some(FileType::Assembly),
             Self::Object => Some(FileType::Object),
         };
-        llvm::generate(name, &widen::widen(&scalar, &shapes), cpu, DebugFlags::empty(), file)
+        llvm::generate(name, &shaped.widen(), cpu, DebugFlags::empty(), file)
     }
 }

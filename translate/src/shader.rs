@@ -16,6 +16,19 @@ pub enum Stage {
     Compute,
 }
 
+impl std::fmt::Display for Stage {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(match self {
+            Self::Vertex => "vertex",
+            Self::TessControl => "tessellation control",
+            Self::TessEvaluation => "tessellation evaluation",
+            Self::Geometry => "geometry",
+            Self::Fragment => "fragment",
+            Self::Compute => "compute",
+        })
+    }
+}
+
 /// What a front end produces. [`crate::Builder::inline`] puts it into a kernel.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Shader {
@@ -29,6 +42,8 @@ pub struct Modes {
     pub workgroup_size: [u32; 3],
     /// Bytes of [`Intrinsic::SharedMemory`].
     pub shared_size: u32,
+    /// Each four lanes of a compute shader are a square of its workgroup. The front end sees to that.
+    pub has_square_quads: bool,
     pub early_fragment_tests: bool,
     /// The sample mask that comes in leaves out the samples that failed the early tests.
     pub post_depth_coverage: bool,

@@ -196,7 +196,7 @@ impl Format {
     }
 
     fn has_atomics(&self) -> bool {
-        matches!(self.vk, vk::Format::R32_UINT | vk::Format::R32_SINT)
+        matches!(self.vk, vk::Format::R32_UINT | vk::Format::R32_SINT | vk::Format::R32_SFLOAT)
     }
 }
 

@@ -29,6 +29,7 @@ impl Draw {
             vertex_shader: Some(vertex),
             fragment_shader: Some(fragment),
             topology: vk::PrimitiveTopology::TRIANGLE_LIST,
+            patch_size: 3,
             viewports: [vk::Viewport::default().width(width as f32).height(height as f32).max_depth(1.0)].into(),
             scissors: [vk::Extent2D { width, height }.into()].into(),
             ..GraphicsState::default()
@@ -40,6 +41,25 @@ impl Draw {
         let mut draw = Self { graphics, targets, vertex_count, vertex_buffers: Vec::new() };
         draw.set_color(0, target);
         draw
+    }
+
+    /// Puts a shader in the place of its stage. With a tessellation stage, each three vertices become a patch, and
+    /// the other such stage is needed too.
+    pub fn set_shader(&mut self, shader: Arc<Shader>) -> Result<()> {
+        let graphics = &mut self.graphics;
+        let place = match shader.code.stage {
+            Stage::Vertex => &mut graphics.vertex_shader,
+            Stage::TessControl => &mut graphics.control_shader,
+            Stage::TessEvaluation => &mut graphics.evaluation_shader,
+            Stage::Geometry => &mut graphics.geometry_shader,
+            Stage::Fragment => &mut graphics.fragment_shader,
+            Stage::Compute => return Err(Error::Invalid("a compute shader has no place in a draw".into())),
+        };
+        *place = Some(shader);
+        if graphics.control_shader.is_some() || graphics.evaluation_shader.is_some() {
+            graphics.topology = vk::PrimitiveTopology::PATCH_LIST;
+        }
+        Ok(())
     }
 
     /// Makes an image the target of the fragment shader's output at a location.
@@ -109,9 +129,8 @@ pub fn kernel(
         Shader::with_compiler(shader.code.clone(), layout(), device.compiler.clone().with_observer(observer));
     match (shader.code.stage, draw) {
         (Stage::Compute, _) => compute::kernel(device, &observed, arguments.bindings()).map(drop)?,
-        (stage, Some(mut draw)) => {
-            let GraphicsState { vertex_shader, fragment_shader, .. } = &mut draw.graphics;
-            *if stage == Stage::Vertex { vertex_shader } else { fragment_shader } = Some(observed);
+        (_, Some(mut draw)) => {
+            draw.set_shader(observed)?;
             draw.record(device, arguments, Counters::default())?;
             // A fragment shader with no effect gets a kernel only if its samples are counted. That one comes second.
             let mut counters = Counters::default();

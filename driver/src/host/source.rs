@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use super::layout;
-use crate::{Device, Error, Result, SUBGROUP_SIZE, Shader, Stage, spirv, tgsi};
+use crate::{
+    Device, Error, MAX_GEOMETRY_INVOCATIONS, MAX_GEOMETRY_VERTICES, MAX_PATCH_SIZE, Result, SUBGROUP_SIZE, Shader,
+    Stage, spirv, tgsi,
+};
 
 const SPIRV_MAGIC: u32 = 0x0723_0203;
 
@@ -48,20 +51,26 @@ fn load_tgsi(device: &Device, text: &str, options: &LoadOptions) -> Result<Arc<S
     if !options.specialization.is_empty() {
         return Err(Error::Invalid("TGSI has no specialisation constants".into()));
     }
+    let modes = &shader.code.modes;
+    let most_vertices = if shader.code.stage == Stage::Geometry { MAX_GEOMETRY_VERTICES } else { MAX_PATCH_SIZE };
+    if modes.output_vertices > most_vertices || modes.invocations > MAX_GEOMETRY_INVOCATIONS {
+        let limits = format!("{most_vertices} output vertices or {MAX_GEOMETRY_INVOCATIONS} invocations");
+        return Err(Error::Unsupported(format!("a {} shader with more than {limits}", shader.code.stage)));
+    }
     choose(vec![(shader.code.stage, "main".into())], options).map(|_| shader)
 }
 
 fn choose(mut entry_points: Vec<(Stage, String)>, options: &LoadOptions) -> Result<(Stage, String)> {
-    let describe = |(stage, name): &(Stage, String)| format!("`{name}` ({})", format!("{stage:?}").to_lowercase());
+    let describe = |(stage, name): &(Stage, String)| format!("`{name}` ({stage})");
     let all = entry_points.iter().map(describe).collect::<Vec<_>>().join(", ");
     entry_points.retain(|(stage, name)| {
         options.stage.is_none_or(|wanted| wanted == *stage) && options.entry_point.is_none_or(|wanted| wanted == name)
     });
-    let stage = options.stage.map(|stage| format!("{stage:?} ").to_lowercase()).unwrap_or_default();
+    let stage = options.stage.map(|stage| format!("{stage} ")).unwrap_or_default();
     let name = options.entry_point.map(|name| format!(" named `{name}`")).unwrap_or_default();
     match entry_points.len() {
         1 => Ok(entry_points.remove(0)),
-        0 if all.is_empty() => Err(Error::Invalid("there is no vertex, fragment or compute entry point".into())),
+        0 if all.is_empty() => Err(Error::Invalid("there is no graphics or compute entry point".into())),
         0 => Err(Error::Invalid(format!("there is no {stage}entry point{name}, only {all}"))),
         _ => Err(Error::Invalid(format!("choose an entry point by name or by stage: there are {all}"))),
     }

@@ -18,7 +18,8 @@ fn actions() -> impl Iterator<Item = ImageAction> {
     use Binary::{Add, And, Or, SMax, SMin, Sub, UMax, UMin, Xor};
     use ImageAction::{Fetch, Gather, Levels, QueryLod, Read, Sample, Samples, Size, Write};
     let updates = [Add, Sub, And, Or, Xor, UMin, UMax, SMin, SMax].map(Atomic::Update);
-    let atomics = updates.into_iter().chain([Atomic::Exchange, Atomic::CompareExchange]).map(ImageAction::Atomic);
+    let updates = updates.into_iter().chain([Add, Binary::Min, Binary::Max].map(Atomic::UpdateFloat));
+    let atomics = updates.chain([Atomic::Exchange, Atomic::CompareExchange]).map(ImageAction::Atomic);
     [Sample, Fetch, Read, Write, Size, Levels, Samples, QueryLod].into_iter().chain((0..4).map(Gather)).chain(atomics)
 }
 

@@ -64,3 +64,9 @@ fn subroutines_call_each_other_and_return_early() {
 fn ret_in_the_main_program_ends_it() {
     assert_eq!(compute(2, "IMM UINT32 {5}  MOV TEMP[0], IMM[0]  UIF SV[0].x  RET  ENDIF"), [5, 0]);
 }
+
+#[test]
+fn the_clock_moves_on() {
+    let body = "CLOCK TEMP[1].xy  CLOCK TEMP[2].xy  U64SLT TEMP[0].x, TEMP[1].xyxy, TEMP[2].xyxy";
+    assert_eq!(compute(1, body), [u32::MAX]);
+}

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod control;
 mod memory;
+mod primitives;
 mod run;
 mod stages;
 mod text;
@@ -15,6 +16,7 @@ fn every_opcode_is_in_a_test() {
         include_str!("arithmetic.rs"),
         include_str!("control.rs"),
         include_str!("memory.rs"),
+        include_str!("primitives.rs"),
         include_str!("stages.rs"),
         include_str!("textures.rs"),
     ];

@@ -65,10 +65,7 @@ fn line_ends_marks_case_and_tabs_move_no_error() {
 #[test]
 fn a_fault_is_named_with_its_line_and_column() {
     for (good, bad, message) in [
-        ("FRAG", "GEOM", "line 1, column 1: geometry shaders are not supported"),
-        ("FRAG", "TESS_CTRL", "line 1, column 1: tessellation control shaders are not supported"),
-        ("FRAG", "TESS_EVAL", "line 1, column 1: tessellation evaluation shaders are not supported"),
-        ("FRAG", "#version 450", "line 1, column 1: expected TGSI, which starts with VERT, FRAG or COMP, not `#`"),
+        ("FRAG", "#version 450", "line 1, column 1: expected TGSI, which starts with VERT, TESS_CTRL"),
         ("INTEGER", "WHOLE", "line 2, column 32: expected HALF_INTEGER or INTEGER, not `WHOLE`"),
         ("GENERIC[0]", "GENRIC[0]", "line 3, column 5: IN in a fragment shader has no semantic GENRIC[0]"),
         ("CENTROID", "CENTROIDS", "line 3, column 37: IN takes no attribute `CENTROIDS`"),
@@ -78,7 +75,7 @@ fn a_fault_is_named_with_its_line_and_column() {
         ("1e-3", "1,0e-3", "line 11, column 45: expected `}`, not `,`"),
         ("0x3f800000", "0x13f800000", "line 11, column 27: expected a 32-bit float, not `0X13F800000`"),
         ("ARL", "ARM", "line 12, column 6: expected an opcode, not `ARM`"),
-        ("ARL ADDR[0].x, IN[0].xxxx", "CLOCK TEMP[0]", "line 12, column 6: CLOCK is not supported: results never"),
+        ("ARL ADDR[0].x, IN[0].xxxx", "IMG2HND TEMP[0]", "line 12, column 6: IMG2HND is not supported: there are no"),
         (", IN[0].xxxx", "", "line 12, column 19: expected a comma and operand 2 of the 2 of ARL, but the line ends"),
         ("IN[0].xxxx", "IN[0], IN[0]", "line 12, column 28: ARL has too many operands"),
         ("IN[0].xxxx", "IN[0].xxqx", "line 12, column 27: expected a swizzle"),

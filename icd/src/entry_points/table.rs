@@ -93,6 +93,9 @@ groups! {
     PhysicalDevice, Promoted(3, ext::tooling_info::NAME) => {
         PFN_vkGetPhysicalDeviceToolProperties: physical::get_tools,
     }
+    PhysicalDevice, Extension(khr::cooperative_matrix::NAME) => {
+        PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR: physical::get_cooperative_matrices,
+    }
 
     // Devices, queues and synchronisation.
     Device, Core(0) => {

@@ -71,7 +71,8 @@ fn subgroups() -> vk::PhysicalDeviceSubgroupProperties<'static> {
         Class::SHUFFLE | Class::SHUFFLE_RELATIVE | Class::QUAD | Class::ROTATE_KHR | Class::ROTATE_CLUSTERED_KHR;
     vk::PhysicalDeviceSubgroupProperties::default()
         .subgroup_size(SUBGROUP_SIZE)
-        .supported_stages(vk::ShaderStageFlags::COMPUTE | vk::ShaderStageFlags::FRAGMENT)
+        .supported_stages(vk::ShaderStageFlags::COMPUTE | vk::ShaderStageFlags::ALL_GRAPHICS)
+        .quad_operations_in_all_stages(true)
         .supported_operations(
             Class::BASIC | Class::VOTE | Class::BALLOT | Class::ARITHMETIC | Class::CLUSTERED | shuffles,
         )

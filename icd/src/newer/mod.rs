@@ -1,12 +1,25 @@
 //! The parts of Vulkan that came after `ash` 0.38, which stops at 1.3.281. They are named as `ash` would name them.
 
 mod pipelines;
+mod shaders;
 mod system;
 mod vulkan14;
 
 pub use pipelines::*;
+pub use shaders::*;
 pub use system::*;
 pub use vulkan14::*;
+
+/// Declares a module for each extension, with its name and its revision.
+macro_rules! names {
+    ($($module:ident = $name:literal, $revision:literal;)*) => {$(
+        pub mod $module {
+            pub const NAME: &std::ffi::CStr = $name;
+            pub const SPEC_VERSION: u32 = $revision;
+        }
+    )*};
+}
+use names;
 
 /// Declares structures that have a type and a `pNext` chain. Each is followed by the number of its type.
 macro_rules! structures {

@@ -12,8 +12,8 @@ pub const SAMPLE_COUNTS: vk::SampleCountFlags = vk::SampleCountFlags::from_raw(1
 /// Of each type.
 pub const DESCRIPTORS: u32 = 1 << 20;
 const VARYING_WORDS: u32 = 128;
-/// Generated code reaches a buffer by signed 32-bit offsets.
-const BUFFER_RANGE: u32 = i32::MAX as u32 - 63;
+/// Generated code reaches a buffer by 32-bit offsets.
+const BUFFER_RANGE: u32 = u32::MAX;
 const BUFFER_OFFSET_ALIGNMENT: u64 = 16;
 
 pub fn limits() -> vk::PhysicalDeviceLimits {

@@ -2,6 +2,7 @@
 
 mod formats;
 mod limits;
+mod matrices;
 mod properties;
 
 use std::sync::LazyLock;
@@ -9,6 +10,7 @@ use std::sync::LazyLock;
 use ash::vk;
 pub use formats::*;
 pub use limits::*;
+pub use matrices::get_cooperative_matrices;
 pub use properties::*;
 
 use crate::error::Status;

@@ -22,6 +22,12 @@ pub fn isolated(environment: &[(&str, &str)], body: impl FnOnce()) -> String {
     errors
 }
 
+/// Runs `body` interpreted, and then as native code.
+#[track_caller]
+pub fn in_both_tiers(body: impl Fn()) {
+    ["interpret", "jit"].into_iter().for_each(|tier| _ = isolated(&[("SCORIA_TIER", tier)], &body));
+}
+
 /// In the child that [`isolated`] starts, runs `body` and exits, so that what follows happens in the parent alone.
 pub fn in_child(body: impl FnOnce()) {
     if std::env::var_os(MARKER).is_some() {

@@ -1,5 +1,6 @@
 //! What the families of tests share: comparisons, a compute kernel, a plain scene, child processes and window systems.
 
+pub mod assembly;
 pub mod child;
 pub mod compositor;
 pub mod log;

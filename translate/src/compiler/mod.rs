@@ -22,8 +22,8 @@ use crate::error::{Error, Result};
 use crate::interpret::Program;
 use crate::ir::Function;
 use crate::loader::{self, Code};
-use crate::shape::Shapes;
-use crate::{Cpu, Shader, llvm, passes, spirv, tgsi, widen};
+use crate::widen::Shaped;
+use crate::{Cpu, Shader, llvm, spirv, tgsi};
 
 /// The most scratch memory that one kernel may use.
 const MAX_SCRATCH_SIZE: u32 = 256 << 20;
@@ -234,12 +234,11 @@ impl Backend {
 
     fn widen(&self, name: &str, function: &Function) -> Result<Function> {
         let start = Instant::now();
-        let scalar = passes::optimize(function);
-        let shapes = Shapes::of(&scalar);
+        let shaped = Shaped::new(function);
         if self.debug.contains(DebugFlags::IR) {
-            eprintln!("{name}:\n{}", scalar.annotated(|value| Some(shapes.get(value).to_string())));
+            eprintln!("{name}:\n{shaped}");
         }
-        let wide = widen::widen(&scalar, &shapes);
+        let wide = shaped.widen();
         if self.debug.contains(DebugFlags::WIDE) {
             eprintln!("{name}, widened:\n{}", wide.annotated(|value| wide[value].wide.then(|| "vector".into())));
         }

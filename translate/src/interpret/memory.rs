@@ -131,9 +131,11 @@ impl Other {
                         }
                         Atomic::CompareExchange if old != registers.get(args[4], 0) => old,
                         Atomic::Exchange | Atomic::CompareExchange => value,
+                        Atomic::UpdateFloat(_) => unreachable!("{op:?} does not survive widening"),
                     });
                     registers.fill(self.results[0], old);
                 }
+                Op::Clock => registers.fill(self.results[0], std::arch::x86_64::_rdtsc()),
                 Op::Fence => fence(Ordering::AcqRel),
                 Op::Call => {
                     let function =

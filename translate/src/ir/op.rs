@@ -61,6 +61,16 @@ impl Type {
         }
     }
 
+    /// The float type of the same size.
+    pub const fn as_float(self) -> Self {
+        match self {
+            Self::I16 => Self::F16,
+            Self::I32 => Self::F32,
+            Self::I64 => Self::F64,
+            other => other,
+        }
+    }
+
     pub const fn int(bits: u32) -> Option<Self> {
         match bits {
             8 => Some(Self::I8),
@@ -185,6 +195,9 @@ pub enum Access {
 pub enum Atomic {
     /// `Add`, `Sub`, `And`, `Or`, `Xor`, or an integer minimum or maximum.
     Update(Binary),
+    /// `Add`, `Min` or `Max` of the floats with these bits. The last two prefer a number to a NaN.
+    /// Widening turns it into other operations.
+    UpdateFloat(Binary),
     Exchange,
     /// Takes the expected value as a last operand.
     CompareExchange,
@@ -255,6 +268,8 @@ pub enum Op {
     Prefetch,
     /// Orders memory accesses as other threads see them.
     Fence,
+    /// The CPU's `I64` time stamp, which is the one result that does not follow from the operands.
+    Clock,
     /// Waits for the other subgroups of the workgroup.
     Barrier,
     /// `(function, a, b)`, all uniform: calls an `extern "C" fn(u64, u64)` once for the subgroup.
@@ -316,7 +331,7 @@ impl Op {
                 Access::Local | Access::Global => Effect::Reads,
             },
             Self::Intrinsic(intrinsic) => intrinsic.effect(),
-            Self::Phi | Self::Read(_) | Self::Ballot | Self::FillInactive => Effect::Reads,
+            Self::Phi | Self::Read(_) | Self::Ballot | Self::FillInactive | Self::Clock => Effect::Reads,
             Self::Declare(_)
             | Self::Write(_)
             | Self::Store(_)

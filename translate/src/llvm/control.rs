@@ -130,6 +130,7 @@ impl<'c> Emitter<'c> {
             }
             Op::Store(_) | Op::StoreRows(..) | Op::Scatter(_) => return self.store(inst),
             Op::Atomic(op, _) => self.atomic(op, inst)?,
+            Op::Clock => self.intrinsic("llvm.readcyclecounter", &[], &[])?,
             Op::Fence => return self.builder.build_fence(AtomicOrdering::AcquireRelease, false, "").map(drop),
             // One that was not cut has no other subgroup to wait for.
             Op::Barrier => return Ok(()),

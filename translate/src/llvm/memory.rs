@@ -262,7 +262,7 @@ impl<'c> Emitter<'c> {
             Atomic::Update(Binary::UMax) => AtomicRMWBinOp::UMax,
             Atomic::Update(Binary::SMin) => AtomicRMWBinOp::Min,
             Atomic::Update(Binary::SMax) => AtomicRMWBinOp::Max,
-            Atomic::Update(op) => unreachable!("{op:?} is not atomic"),
+            Atomic::Update(_) | Atomic::UpdateFloat(_) => unreachable!("no instruction does {op:?}"),
         };
         Ok(self.builder.build_atomicrmw(update, pointer, value, ORDER)?.into())
     }

@@ -153,7 +153,7 @@ impl<'c> Emitter<'c> {
         let declaration = Intrinsic::find(name).and_then(|intrinsic| intrinsic.get_declaration(&self.module, types));
         let declaration = declaration.unwrap_or_else(|| panic!("LLVM has no {name}"));
         let operands: Vec<BasicMetadataValueEnum> = args.iter().map(|&arg| arg.into()).collect();
-        Ok(self.builder.build_call(declaration, &operands, "")?.try_as_basic_value().basic().unwrap_or(args[0]))
+        Ok(self.builder.build_call(declaration, &operands, "")?.try_as_basic_value().basic().unwrap_or_else(|| args[0]))
     }
 
     /// Applies `op` to each register-sized piece of some vectors, if they are made of whole registers.

@@ -2,6 +2,7 @@
 //!
 //! The transcendental functions take `F16` or `F32`, and work in `F32`. Their polynomials are minimax fits.
 
+pub(crate) mod cooperative;
 mod exponential;
 mod float;
 mod integer;

@@ -12,13 +12,16 @@ impl Builder {
     ///
     /// A function for fewer lanes runs as several subgroups side by side, and must then take no ballots.
     pub fn inline<'b>(&'b self, function: &'b Function, lower: impl FnMut(&Intrinsic, &[Val<'b>]) -> Vals<'b>) {
-        let mut inliner = Inliner { copier: Copier::new(self, function), lower, parts: FxHashMap::default() };
+        let scratch = self.scratch(function.scratch_size).value;
+        let mut inliner = Inliner { copier: Copier::new(self, function), scratch, lower, parts: FxHashMap::default() };
         self.block(|_| inliner.region(&function.body));
     }
 }
 
 struct Inliner<'b, L> {
     copier: Copier<'b>,
+    /// The memory that stands for the function's own scratch memory.
+    scratch: Value,
     lower: L,
     parts: FxHashMap<Value, Vals<'b>>,
 }
@@ -34,6 +37,7 @@ impl<'b, L: FnMut(&Intrinsic, &[Val<'b>]) -> Vals<'b>> Rewrite<'b> for Inliner<'
             Op::Lanes(lanes) if lanes.len() != b.width() as usize => {
                 b.per_lane(function[old].ty, |lane| lanes[lane as usize % lanes.len()]).value
             }
+            Op::Scratch => self.scratch,
             _ => self.copier.get(old),
         }
     }

@@ -89,6 +89,10 @@ impl<'b> Translator<'_, 'b> {
     pub(super) fn arithmetic(&mut self, inst: &Instruction) -> Result<bool> {
         let result = match inst.op {
             Op::FAdd | Op::FSub => self.sum(inst)?,
+            Op::MatrixTimesScalar if self.result_scalar(inst, Number)?.is_int() => {
+                let factor = self.scalar(inst.id(1)?, Integer)?;
+                self.map(inst, 0, Class::Only(factor.ty()), |[x]| x * factor)?
+            }
             Op::FMul | Op::VectorTimesScalar | Op::MatrixTimesScalar => self.product(inst)?,
             Op::FDiv => self.quotient(inst)?,
             Op::Dot | Op::VectorTimesMatrix | Op::MatrixTimesVector | Op::MatrixTimesMatrix | Op::OuterProduct => {
@@ -157,8 +161,10 @@ impl<'b> Translator<'_, 'b> {
             Item::Pointer(_) => self.scalars(inst.id(0)?)?,
             _ => self.components(inst.id(0)?, Number)?,
         };
-        require(scalars.iter().all(|scalar| scalar.ty() == scalars[0].ty()), "the pointer is not a device address")?;
         let is_pointer = matches!(self.ty(inst.result_type)?.kind, Kind::Pointer { .. });
+        if scalars.iter().any(|scalar| scalar.ty() != scalars[0].ty()) {
+            return require(is_pointer, "the pointer is not a device address").map(|()| scalars[..].into());
+        }
         Ok(reinterpret(&scalars, if is_pointer { Type::I64 } else { self.result_scalar(inst, Number)? }))
     }
 

@@ -1,4 +1,6 @@
-//! Atomics and barriers. A workgroup runs on one thread and a subgroup in lockstep, so only wider scopes need fences.
+//! Atomics, barriers and the clock.
+//!
+//! A workgroup runs on one thread and a subgroup in lockstep, so only wider scopes need fences.
 
 use rspirv::spirv::{MemorySemantics, Op, Scope};
 
@@ -6,13 +8,17 @@ use super::instruction::Instruction;
 use super::item::{Class, Pointer, Target};
 use super::{Translator, malformed, require};
 use crate::ir::{Atomic, Binary};
+use crate::math::packing::reinterpret;
 use crate::shader::ImageAction;
 use crate::{Result, Stage, Type, Val, Vals};
 
-fn operation(op: Op) -> Option<Atomic> {
+pub(super) fn operation(op: Op) -> Option<Atomic> {
     Some(Atomic::Update(match op {
         Op::AtomicExchange | Op::AtomicStore => return Some(Atomic::Exchange),
         Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => return Some(Atomic::CompareExchange),
+        Op::AtomicFAddEXT => return Some(Atomic::UpdateFloat(Binary::Add)),
+        Op::AtomicFMinEXT => return Some(Atomic::UpdateFloat(Binary::Min)),
+        Op::AtomicFMaxEXT => return Some(Atomic::UpdateFloat(Binary::Max)),
         Op::AtomicIAdd | Op::AtomicIIncrement => Binary::Add,
         Op::AtomicISub | Op::AtomicIDecrement => Binary::Sub,
         Op::AtomicSMin => Binary::SMin,
@@ -38,6 +44,9 @@ impl<'b> Translator<'_, 'b> {
                     _ => {}
                 }
             }
+            (Op::ReadClockKHR, _) => {
+                self.define(inst, &reinterpret(&[self.b.clock()], self.result_scalar(inst, Class::Integer)?))?;
+            }
             (Op::AtomicLoad, _) | (_, Some(_)) => self.atomic(inst)?,
             _ => return Ok(false),
         }
@@ -56,9 +65,11 @@ impl<'b> Translator<'_, 'b> {
     }
 
     fn atomic(&mut self, inst: &Instruction) -> Result<()> {
-        let pointer = self.pointer(inst.id(0)?)?;
+        let accessed =
+            || if inst.op == Op::AtomicStore { self.type_of(inst.id(3)?) } else { self.ty(inst.result_type) };
+        let pointer = self.pointer_as(inst.id(0)?, accessed)?;
         let ty = pointer.pointee.scalar()?;
-        require(pointer.pointee.count == 1 && ty.bits() >= 32, "an atomic works on one number of 32 or 64 bits")?;
+        require(pointer.pointee.count == 1 && ty.bits() >= 16, "an atomic works on one number of 16 bits or more")?;
         let operand = |position| Ok(self.scalar(inst.id(position)?, Class::Only(ty))?.to_bits());
         let operands: Vals = match inst.op {
             Op::AtomicLoad => Vals::new(),

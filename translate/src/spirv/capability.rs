@@ -14,6 +14,12 @@ const SUPPORTED: &[Capability] = &[
     PhysicalStorageBufferAddresses,
     ExpectAssumeKHR,
     UniformDecoration,
+    UntypedPointersKHR,
+    WorkgroupMemoryExplicitLayoutKHR,
+    WorkgroupMemoryExplicitLayout8BitAccessKHR,
+    WorkgroupMemoryExplicitLayout16BitAccessKHR,
+    ReplicatedCompositesEXT,
+    ShaderClockKHR,
     // Numbers.
     DenormPreserve,
     SignedZeroInfNanPreserve,
@@ -29,6 +35,12 @@ const SUPPORTED: &[Capability] = &[
     Int64Atomics,
     Float16,
     Float64,
+    AtomicFloat16AddEXT,
+    AtomicFloat32AddEXT,
+    AtomicFloat64AddEXT,
+    AtomicFloat16MinMaxEXT,
+    AtomicFloat32MinMaxEXT,
+    AtomicFloat64MinMaxEXT,
     StorageBuffer8BitAccess,
     UniformAndStorageBuffer8BitAccess,
     StoragePushConstant8,
@@ -58,6 +70,8 @@ const SUPPORTED: &[Capability] = &[
     FragmentShaderPixelInterlockEXT,
     FragmentShaderSampleInterlockEXT,
     DerivativeControl,
+    ComputeDerivativeGroupQuadsKHR,
+    ComputeDerivativeGroupLinearKHR,
     InterpolationFunction,
     DemoteToHelperInvocation,
     // Images.
@@ -103,6 +117,10 @@ const SUPPORTED: &[Capability] = &[
     GroupNonUniformClustered,
     GroupNonUniformQuad,
     GroupNonUniformRotateKHR,
+    SubgroupBallotKHR,
+    SubgroupVoteKHR,
+    QuadControlKHR,
+    CooperativeMatrixKHR,
 ];
 
 pub(super) fn check(number: u32) -> Result<()> {

@@ -8,7 +8,7 @@ use rspirv::spirv::Op;
 use super::image::Handle;
 use super::instruction::Instruction;
 use super::item::{Class, Item, Pointer, Target};
-use super::types::Ty;
+use super::types::{Kind, Ty};
 use super::{Translator, malformed, require};
 use crate::math::matrix;
 use crate::{Result, Vals, storage};
@@ -38,6 +38,14 @@ impl<'b> Translator<'_, 'b> {
             Op::AssumeTrueKHR => return Ok(true),
             Op::CopyObject | Op::ExpectKHR => return self.define_item(inst, self.item(inst.id(0)?)?.clone()),
             Op::CopyLogical => self.scalars(inst.id(0)?)?[..].into(),
+            Op::CompositeConstructReplicateEXT
+            | Op::ConstantCompositeReplicateEXT
+            | Op::SpecConstantCompositeReplicateEXT => self.replicate(inst)?,
+            Op::CompositeConstruct | Op::ConstantComposite | Op::SpecConstantComposite
+                if matches!(self.ty(inst.result_type)?.kind, Kind::Cooperative(..)) =>
+            {
+                self.replicate(inst)?
+            }
             Op::CompositeConstruct | Op::ConstantComposite | Op::SpecConstantComposite => {
                 let mut scalars = Vals::new();
                 for id in inst.ids(0) {
@@ -95,6 +103,13 @@ impl<'b> Translator<'_, 'b> {
             _ => return Ok(false),
         };
         self.define(inst, &result)
+    }
+
+    /// A composite whose parts are all the one operand.
+    fn replicate(&mut self, inst: &Instruction) -> Result<Vals<'b>> {
+        let (ty, part) = (self.ty(inst.result_type)?, self.scalars(inst.id(0)?)?);
+        self.spend(ty.weight)?;
+        Ok(part.iter().copied().cycle().take(ty.count).collect())
     }
 
     fn handle_element(&self, array: &Handle<'b>, inst: &Instruction) -> Result<Handle<'b>> {

@@ -19,9 +19,8 @@ impl<'b> Translator<'_, 'b> {
     pub(super) fn declare_globals(&mut self, entry: &Instruction) -> Result<()> {
         let (module, usage) = (self.module, self.usage);
         let used = module.globals.iter().filter(|inst| usage.ids.contains(&inst.result));
-        let pointer_types = used.clone().filter(|inst| inst.op == Op::TypePointer);
-        for inst in pointer_types.chain(used.clone().filter(|inst| !matches!(inst.op, Op::TypePointer | Op::Variable)))
-        {
+        let pointer_types = used.clone().filter(|inst| inst.is_pointer_type());
+        for inst in pointer_types.chain(used.clone().filter(|inst| !inst.is_pointer_type() && !inst.is_variable())) {
             inst.locate(self.declare(inst))?;
         }
         entry.locate(self.read_modes(entry.id(1)?))?;
@@ -31,7 +30,7 @@ impl<'b> Translator<'_, 'b> {
                 self.tables.insert(constant, self.storage.constant(&ty.shape()?, &scalars));
             }
         }
-        used.filter(|inst| inst.op == Op::Variable).try_for_each(|inst| inst.locate(self.variable(inst)))
+        used.filter(|inst| inst.is_variable()).try_for_each(|inst| inst.locate(self.variable(inst)))
     }
 
     fn declare(&mut self, inst: &Instruction) -> Result<()> {
@@ -54,7 +53,9 @@ impl<'b> Translator<'_, 'b> {
         let Kind::Pointer { class, pointee } = &ty.kind else {
             return Err(malformed("the type should be a pointer"));
         };
-        let (pointee, initial) = (&self.ty(*pointee)?, inst.id(1).ok());
+        let mut ids = inst.ids(1);
+        let pointee = pointee.or_else(|| ids.next()).ok_or_else(|| malformed("the variable has no type"))?;
+        let (pointee, initial) = (&self.ty(pointee)?, ids.next());
         let target = match class {
             StorageClass::Function | StorageClass::Private => Target::Registers(self.private(inst.result, pointee)?),
             StorageClass::Input => Target::Registers(self.input(inst.result, pointee)?),
@@ -88,15 +89,17 @@ impl<'b> Translator<'_, 'b> {
         Ok(self.storage.temporary(&shape))
     }
 
-    /// Each variable is bounded by its own size. The only initial value that Vulkan allows is zero.
+    /// Blocks all start at one address, and other variables follow each other. Each is bounded by its own size.
+    /// The only initial value that Vulkan allows is zero.
     fn shared(&mut self, ty: &Ty, is_zeroed: bool) -> Result<Address<'b>> {
         require(self.options.stage == Stage::Compute, "only a compute shader has workgroup memory")?;
-        let start = self.modes.shared_size.next_multiple_of(if ty.size < 64 { 8 } else { 64 });
+        let taken = if self.module.decorations.of(ty.id).has(Decoration::Block) { 0 } else { self.modes.shared_size };
+        let start = taken.next_multiple_of(if ty.size < 64 { 8 } else { 64 });
         if ty.size > MAX_SHARED_SIZE.saturating_sub(start) {
             return Err(Error::TooLarge(format!("more than {MAX_SHARED_SIZE} bytes of workgroup memory")));
         }
         let size = ty.size.next_multiple_of(4);
-        self.modes.shared_size = start + size;
+        self.modes.shared_size = self.modes.shared_size.max(start + size);
         let buffer = self.b.shared_memory(start, size);
         if is_zeroed {
             let first = self.b.built_in(shader::BuiltIn::LocalInvocationIndex, 0) * 4;

@@ -204,7 +204,7 @@ impl<'b> Translator<'_, 'b> {
         else {
             return Err(malformed("expected pointers to an image and to a texel"));
         };
-        let pointee = self.ty(*pointee)?;
+        let pointee = self.pointee(*pointee)?;
         require(pointee.count == 1 && pointee.scalar()?.bits() == 32, "a texel pointer is to one 32-bit number")?;
         let mut request = Request::of(&image, descriptor, None)?;
         self.add_coordinates(&mut request, &self.widened(inst.id(1)?, Integer)?)?;

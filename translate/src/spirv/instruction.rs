@@ -27,6 +27,14 @@ impl Instruction {
         id.ok_or_else(|| malformed(format!("operand {position} should be an id")))
     }
 
+    pub fn is_variable(&self) -> bool {
+        matches!(self.op, Op::Variable | Op::UntypedVariableKHR)
+    }
+
+    pub fn is_pointer_type(&self) -> bool {
+        matches!(self.op, Op::TypePointer | Op::TypeUntypedPointerKHR)
+    }
+
     /// The ids among the operands, from a position on.
     pub fn ids(&self, first: usize) -> impl Iterator<Item = Id> {
         self.operands.iter().skip(first).filter_map(Operand::id_ref_any)

@@ -190,10 +190,9 @@ impl<'b> Translator<'_, 'b> {
             let slot = leaf.slot()?;
             let word = slot.word().ok_or_else(|| malformed(format!("{slot:?} cannot pass between these stages")))?;
             if access == Access::Local {
-                let words = &mut self.modes.record_words[usize::from(record == Record::Patch)];
-                *words = (word + leaf.ty.bits().div_ceil(32)).max(*words);
+                self.modes.extend_record(record, word + leaf.ty.bits().div_ceil(32));
             }
-            ports.push(leaf.port(slot, self.options.stage));
+            ports.push(Some(leaf.port(slot, self.options.stage)));
         }
         self.spend(ty.weight)?;
         Ok(self.storage.record(record, access, vertices, &ty.shape()?, &ports))
@@ -265,10 +264,10 @@ impl<'b> Translator<'_, 'b> {
             (Compute, BuiltIn::WorkgroupId, 0..3) => given(Given::WorkgroupId),
             (Compute, BuiltIn::NumWorkgroups, 0..3) => given(Given::NumWorkgroups),
             (Compute, BuiltIn::WorkgroupSize, 0..3) => extent(),
-            (Compute, BuiltIn::LocalInvocationId, 0..3) => given(Given::LocalInvocationId),
-            (Compute, BuiltIn::LocalInvocationIndex, 0) => given(Given::LocalInvocationIndex),
+            (Compute, BuiltIn::LocalInvocationId, 0..3) => self.local_id(position),
+            (Compute, BuiltIn::LocalInvocationIndex, 0) => self.local_index(),
             (Compute, BuiltIn::GlobalInvocationId, 0..3) => {
-                given(Given::WorkgroupId) * extent() + given(Given::LocalInvocationId)
+                given(Given::WorkgroupId) * extent() + self.local_id(position)
             }
             (Compute, BuiltIn::SubgroupId, 0) => given(Given::SubgroupId),
             (Compute, BuiltIn::NumSubgroups, 0) => b.u32(self.invocations().div_ceil(b.width())),
@@ -278,6 +277,24 @@ impl<'b> Translator<'_, 'b> {
             (_, mask, 0..4) => self.ballot_words(self.subgroup_mask(mask)?)[usize::from(position)],
             _ => return None,
         })
+    }
+
+    /// Invocations fill the lanes in order, unless each four lanes are to be a square.
+    fn local_index(&self) -> Val<'b> {
+        let (slot, width) = (self.b.built_in(shader::BuiltIn::LocalInvocationIndex, 0), self.modes.workgroup_size[0]);
+        if !self.modes.has_square_quads {
+            return slot;
+        }
+        let within = slot.urem(2 * width);
+        slot - within + (within >> 2) * 2 + (within & 1) + ((within >> 1) & 1) * width
+    }
+
+    fn local_id(&self, axis: u8) -> Val<'b> {
+        if !self.modes.has_square_quads {
+            return self.b.built_in(shader::BuiltIn::LocalInvocationId, axis);
+        }
+        let (earlier, later) = self.modes.workgroup_size.split_at(axis.into());
+        self.local_index().udiv(earlier.iter().product::<u32>()).urem(later[0])
     }
 
     /// An `I64` with a bit for each lane that stands in some order to this one.

@@ -31,6 +31,15 @@ pub(super) struct Pointer<'b> {
     pub target: Target<'b>,
 }
 
+impl<'b> Pointer<'b> {
+    pub fn address(&self) -> Result<Address<'b>> {
+        match self.target {
+            Target::Memory(address) => Ok(address),
+            _ => Err(malformed("the pointer should lead into a buffer or workgroup memory")),
+        }
+    }
+}
+
 #[derive(Clone)]
 pub(super) enum Target<'b> {
     Registers(Place<'b>),
@@ -65,7 +74,8 @@ impl<'b> Address<'b> {
     }
 
     pub fn to_integer(self) -> Val<'b> {
-        self.buffer.base + self.offset.resize_signed(Type::I64)
+        self.buffer.base
+            + if self.is_physical() { self.offset.resize_signed(Type::I64) } else { self.offset.resize(Type::I64) }
     }
 }
 
@@ -231,7 +241,10 @@ impl<'b> Translator<'_, 'b> {
             }
             _ => Address::physical(scalars[0]),
         };
-        self.define_item(inst, Item::Pointer(Pointer { pointee: self.ty(pointee)?, target: Target::Memory(address) }))
+        self.define_item(
+            inst,
+            Item::Pointer(Pointer { pointee: self.pointee(pointee)?, target: Target::Memory(address) }),
+        )
     }
 
     pub(super) fn define_item(&mut self, inst: &Instruction, item: Item<'b>) -> Result<bool> {

@@ -12,6 +12,8 @@ use crate::{Access, Buffer, Result, Type, Val, Vals};
 
 /// The most scalars that share a bounds check. Robust buffer access lets a vector be out of bounds as a whole.
 const LONGEST_RUN: usize = 4;
+/// The most that indices add to the signed offset from a device address, which leaves room for members.
+const NEAR: u128 = 1 << 30;
 
 /// The access to a buffer or a member with these decorations, and whether it is coherent, given those of what holds it.
 pub(super) fn refined_access(access: Access, is_coherent: bool, decorations: &Decorations) -> (Access, bool) {
@@ -39,10 +41,13 @@ impl<'b> Address<'b> {
         Buffer { access, ..self.buffer }
     }
 
-    /// Moves on by a signed number of elements. From a device address, only a 64-bit number reaches beyond 2 GiB.
+    /// Moves on by a signed number of elements. A device address itself moves, unless the offset is sure to fit.
     fn advance(self, elements: Val<'b>, stride: u32) -> Self {
-        if self.is_physical() && elements.ty() == Type::I64 {
-            Self { buffer: Buffer { base: self.buffer.base + elements * stride, ..self.buffer }, ..self }
+        let highest = |value: Val| u128::from(value.b.range(value.value).max);
+        let elements = if elements.ty() == Type::I64 { elements } else { elements.resize_signed(Type::I32) };
+        if self.is_physical() && highest(self.offset) + highest(elements) * u128::from(stride) > NEAR {
+            let base = self.buffer.base + elements.resize_signed(Type::I64) * stride;
+            Self { buffer: Buffer { base, ..self.buffer }, ..self }
         } else {
             Self { offset: self.offset + elements.resize_signed(Type::I32) * stride, ..self }
         }
@@ -70,26 +75,29 @@ impl<'b> Address<'b> {
 impl<'b> Translator<'_, 'b> {
     pub(super) fn memory(&mut self, inst: &Instruction) -> Result<bool> {
         match inst.op {
-            Op::Load => match self.pointer(inst.id(0)?)? {
+            Op::Load => match self.pointer_as(inst.id(0)?, || self.ty(inst.result_type))? {
                 Pointer { pointee, target: Target::Descriptor(descriptor) } => {
                     self.define_item(inst, Item::Handle(Handle { ty: pointee, descriptor, sampler: descriptor }))
                 }
                 pointer => self.define(inst, &self.load(&pointer)?),
             },
-            Op::Store => self.store(&self.pointer(inst.id(0)?)?, &self.scalars(inst.id(1)?)?).map(|()| true),
+            Op::Store => {
+                let pointer = self.pointer_as(inst.id(0)?, || self.type_of(inst.id(1)?))?;
+                self.store(&pointer, &self.scalars(inst.id(1)?)?).map(|()| true)
+            }
             Op::CopyMemory => {
-                self.store(&self.pointer(inst.id(0)?)?, &self.load(&self.pointer(inst.id(1)?)?)?).map(|()| true)
+                let to = self.pointer_as(inst.id(0)?, || Ok(self.pointer(inst.id(1)?)?.pointee))?;
+                let from = self.pointer_as(inst.id(1)?, || Ok(to.pointee.clone()))?;
+                self.store(&to, &self.load(&from)?).map(|()| true)
             }
             Op::AccessChain | Op::InBoundsAccessChain => self.access_chain(inst, self.pointer(inst.id(0)?)?, 1),
-            Op::PtrAccessChain | Op::InBoundsPtrAccessChain => {
-                let (address, stride) = self.strided_address(inst.id(0)?)?;
-                let address = address.advance(self.scalar(inst.id(1)?, Class::Integer)?, stride);
-                self.access_chain(inst, Pointer { target: Target::Memory(address), ..self.pointer(inst.id(0)?)? }, 2)
-            }
+            Op::PtrAccessChain | Op::InBoundsPtrAccessChain => self.element_chain(inst, self.pointer(inst.id(0)?)?, 0),
             Op::PtrEqual | Op::PtrNotEqual | Op::PtrDiff => {
-                let [(first, stride), (second, _)] =
-                    [self.strided_address(inst.id(0)?)?, self.strided_address(inst.id(1)?)?];
-                let [first, second] = [first, second].map(Address::to_integer);
+                // Untyped pointers differ by bytes.
+                let [first, second] =
+                    [self.pointer_as(inst.id(0)?, || self.pointee(None))?, self.pointer(inst.id(1)?)?];
+                let stride = self.stride(inst.id(0)?, &first.pointee).max(1);
+                let [first, second] = [first.address()?, second.address()?].map(Address::to_integer);
                 let result = match inst.op {
                     Op::PtrEqual => first.equals(second),
                     Op::PtrNotEqual => first.differs(second),
@@ -99,17 +107,10 @@ impl<'b> Translator<'_, 'b> {
             }
             Op::ConvertUToPtr => self.define(inst, &[self.scalar(inst.id(0)?, Class::Integer)?.resize(Type::I64)]),
             Op::ConvertPtrToU => {
-                let address = self.strided_address(inst.id(0)?)?.0.to_integer();
+                let address = self.pointer(inst.id(0)?)?.address()?.to_integer();
                 self.define(inst, &[address.resize(self.result_scalar(inst, Class::Integer)?)])
             }
-            Op::ArrayLength => {
-                let array = self.step(self.pointer(inst.id(0)?)?, self.b.u32(inst.literal(1)?))?;
-                let Target::Memory(Address { buffer, offset, matrices, .. }) = array.target else {
-                    return Err(malformed("the array is not in a buffer"));
-                };
-                let len = (buffer.size.umax(offset) - offset).udiv(array.pointee.stride(matrices));
-                self.define(inst, &[len.resize(self.result_scalar(inst, Class::Integer)?)])
-            }
+            Op::ArrayLength => self.array_length(inst, self.pointer(inst.id(0)?)?, 1),
             _ => Ok(false),
         }
     }
@@ -140,7 +141,7 @@ impl<'b> Translator<'_, 'b> {
         Ok(())
     }
 
-    fn access_chain(&mut self, inst: &Instruction, base: Pointer<'b>, first_index: usize) -> Result<bool> {
+    pub(super) fn access_chain(&mut self, inst: &Instruction, base: Pointer<'b>, first_index: usize) -> Result<bool> {
         let pointer = inst
             .ids(first_index)
             .try_fold(base, |pointer, index| self.step(pointer, self.scalar(index, Class::Integer)?))?;
@@ -175,12 +176,23 @@ impl<'b> Translator<'_, 'b> {
         Ok(Pointer { pointee, target })
     }
 
-    /// A pointer into memory, and the distance to the next object of its type.
-    fn strided_address(&self, id: Id) -> Result<(Address<'b>, u32)> {
-        let stride = self.module.decorations.of(self.module.type_of(id)).get(Decoration::ArrayStride);
-        match self.pointer(id)? {
-            Pointer { pointee, target: Target::Memory(address) } => Ok((address, stride.unwrap_or(pointee.size))),
-            _ => Err(malformed(format!("%{id} should point into a buffer or workgroup memory"))),
-        }
+    /// An access chain that first moves the pointer, which is at `position`, to another element of its array.
+    pub(super) fn element_chain(&mut self, inst: &Instruction, base: Pointer<'b>, position: usize) -> Result<bool> {
+        let elements = self.scalar(inst.id(position + 1)?, Class::Integer)?;
+        let address = base.address()?.advance(elements, self.stride(inst.id(position)?, &base.pointee));
+        self.access_chain(inst, Pointer { target: Target::Memory(address), ..base }, position + 2)
+    }
+
+    /// The length of the member whose number is at `position`.
+    pub(super) fn array_length(&mut self, inst: &Instruction, block: Pointer<'b>, position: usize) -> Result<bool> {
+        let array = self.step(block, self.b.u32(inst.literal(position)?))?;
+        let Address { buffer, offset, matrices, .. } = array.address()?;
+        let len = (buffer.size.umax(offset) - offset).udiv(array.pointee.stride(matrices));
+        self.define(inst, &[len.resize(self.result_scalar(inst, Class::Integer)?)])
+    }
+
+    /// The distance from what a pointer leads to, to the next object of its type.
+    fn stride(&self, pointer: Id, pointee: &Ty) -> u32 {
+        self.module.decorations.of(self.module.type_of(pointer)).get(Decoration::ArrayStride).unwrap_or(pointee.size)
     }
 }

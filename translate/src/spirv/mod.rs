@@ -8,6 +8,7 @@ mod atomic;
 mod capability;
 mod composite;
 mod control;
+mod cooperative;
 mod decoration;
 mod feedback;
 mod global;
@@ -23,6 +24,7 @@ mod stage;
 mod subgroup;
 mod switch;
 mod types;
+mod untyped;
 mod usage;
 
 use std::rc::Rc;
@@ -36,6 +38,7 @@ use types::Ty;
 use usage::Usage;
 
 pub use crate::frontend::{MAX_INLINED_SIZE, MAX_NESTING, MAX_SHARED_SIZE, MAX_VALUE_SIZE};
+use crate::math::cooperative::Workspace;
 use crate::shader::Modes;
 use crate::storage::{Place, Storage};
 use crate::{Builder, Error, Result, Shader, Stage, Type};
@@ -78,6 +81,7 @@ fn build(b: &Builder, module: &Module, entry: &Instruction, options: &Options) -
         products: FxHashMap::default(),
         tables: FxHashMap::default(),
         fast_math: FxHashMap::default(),
+        workspace: None,
         nesting: 0,
         spent: 0,
     };
@@ -106,6 +110,7 @@ struct Translator<'m, 'b> {
     tables: FxHashMap<Id, Place<'b>>,
     /// The liberties that operations on a float type may take, where the module limits them.
     fast_math: FxHashMap<Type, FPFastMathMode>,
+    workspace: Option<Workspace<'b>>,
     nesting: usize,
     spent: usize,
 }
@@ -121,6 +126,8 @@ impl Translator<'_, '_> {
             || self.image(inst)?
             || self.synchronization(inst)?
             || self.subgroup(inst)?
+            || self.untyped(inst)?
+            || self.cooperative(inst)?
             || self.stage_instruction(inst)?;
         if is_known { Ok(()) } else { Err(Error::Unsupported(format!("instruction Op{:?}", inst.op))) }
     }

@@ -1,7 +1,7 @@
 //! Execution modes. Those that ask for subnormals or for rounding to nearest ask for what is always done.
 
 use rspirv::dr::Operand;
-use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode as Mode, FPFastMathMode, Op};
+use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode as Mode, FPFastMathMode};
 
 use super::instruction::{Id, Instruction};
 use super::item::Class;
@@ -39,6 +39,7 @@ impl Translator<'_, '_> {
                 let types = [Type::F16, Type::F32, Type::F64].into_iter().filter(|ty| ty.bits() == bits);
                 self.fast_math.extend(types.map(|ty| (ty, FPFastMathMode::ALLOW_CONTRACT)));
             }
+            (Stage::Compute, Mode::DerivativeGroupQuadsKHR) => self.modes.has_square_quads = true,
             (_, Mode::EarlyFragmentTests) => self.modes.early_fragment_tests = true,
             (_, Mode::PostDepthCoverage) => self.modes.post_depth_coverage = true,
             (_, Mode::PixelInterlockOrderedEXT | Mode::PixelInterlockUnorderedEXT) => {
@@ -68,7 +69,7 @@ impl Translator<'_, '_> {
 
     /// A constant that is decorated as the size overrides the mode.
     fn settle_workgroup_size(&mut self) -> Result<()> {
-        for inst in self.module.globals.iter().filter(|inst| inst.op != Op::Variable) {
+        for inst in self.module.globals.iter().filter(|inst| !inst.is_variable()) {
             if self.module.decorations.of(inst.result).get(Decoration::BuiltIn) == Some(BuiltIn::WorkgroupSize as u32) {
                 let given = self.components(inst.result, Class::Integer)?;
                 let extent = |axis: usize| given.get(axis).and_then(|extent| extent.constant()).unwrap_or(0) as u32;
@@ -76,6 +77,8 @@ impl Translator<'_, '_> {
             }
         }
         require(!self.modes.workgroup_size.contains(&0), "the workgroup has no size")?;
+        let is_even = self.modes.workgroup_size[..2].iter().all(|extent| extent.is_multiple_of(2));
+        require(is_even || !self.modes.has_square_quads, "quads need a workgroup of even width and height")?;
         if self.modes.workgroup_size.map(u64::from).into_iter().fold(1, u64::saturating_mul) > MAX_INVOCATIONS {
             return Err(Error::TooLarge(format!("a workgroup has more than {MAX_INVOCATIONS} invocations")));
         }

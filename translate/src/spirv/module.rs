@@ -132,7 +132,7 @@ impl Module {
                 Op::Label => {
                     function.positions.insert(inst.result, function.blocks.len());
                     let mut block = inst.locate(self.parse_block(inst.result, rest))?;
-                    function.variables.extend(block.body.extract_if(.., |inst| inst.op == Op::Variable));
+                    function.variables.extend(block.body.extract_if(.., |inst| inst.is_variable()));
                     function.blocks.push(block);
                 }
                 Op::FunctionEnd => {

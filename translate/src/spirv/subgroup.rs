@@ -1,4 +1,4 @@
-//! Subgroup operations, built from ballots and reads of other lanes. The first operand of each is its scope.
+//! Subgroup operations, built from ballots and reads of other lanes. Most have a scope as their first operand.
 
 use rspirv::dr::Operand;
 use rspirv::spirv::{BuiltIn, GroupOperation, Op};
@@ -8,6 +8,15 @@ use super::item::Class::{self, Any, Boolean, Float, Integer};
 use super::{Translator, malformed, require};
 use crate::math::packing::reinterpret;
 use crate::{Error, Result, Type, Val, Vals, math};
+
+/// The older forms of instructions that later gained a scope.
+const UNSCOPED: [Op; 5] = [
+    Op::SubgroupBallotKHR,
+    Op::SubgroupFirstInvocationKHR,
+    Op::SubgroupAllKHR,
+    Op::SubgroupAnyKHR,
+    Op::SubgroupAllEqualKHR,
+];
 
 /// An associative operation.
 #[derive(Clone, Copy)]
@@ -62,6 +71,10 @@ impl<'b> Monoid<'b> {
     }
 }
 
+fn any_in_quad(holds: Val<'_>) -> Val<'_> {
+    Monoid::of(Op::GroupNonUniformLogicalOr).expect("it is associative").reduce(holds, 4)
+}
+
 fn group_operation(inst: &Instruction) -> Result<GroupOperation> {
     match inst.operands.get(1) {
         Some(&Operand::GroupOperation(operation)) => Ok(operation),
@@ -72,17 +85,24 @@ fn group_operation(inst: &Instruction) -> Result<GroupOperation> {
 impl<'b> Translator<'_, 'b> {
     pub(super) fn subgroup(&mut self, inst: &Instruction) -> Result<bool> {
         let b = self.b;
+        let first = usize::from(!UNSCOPED.contains(&inst.op));
         let result = match inst.op {
             Op::GroupNonUniformElect => b.lane().equals(b.first_lane()),
-            Op::GroupNonUniformAll => self.scalar(inst.id(1)?, Boolean)?.all(),
-            Op::GroupNonUniformAny => self.scalar(inst.id(1)?, Boolean)?.any(),
-            Op::GroupNonUniformAllEqual => {
+            Op::GroupNonUniformAll | Op::SubgroupAllKHR => self.scalar(inst.id(first)?, Boolean)?.all(),
+            Op::GroupNonUniformAny | Op::SubgroupAnyKHR => self.scalar(inst.id(first)?, Boolean)?.any(),
+            Op::GroupNonUniformQuadAllKHR => !any_in_quad(!self.scalar(inst.id(0)?, Boolean)?),
+            Op::GroupNonUniformQuadAnyKHR => any_in_quad(self.scalar(inst.id(0)?, Boolean)?),
+            Op::GroupNonUniformAllEqual | Op::SubgroupAllEqualKHR => {
                 let same =
                     |x: Val<'b>| if x.ty() == Type::Bool { !(x ^ x.read_first()) } else { x.equals(x.read_first()) };
-                self.map(inst, 1, Any, |[x]| same(x))?.into_iter().fold(b.bool(true), |all, same| all & same).all()
+                self.map(inst, first, Any, |[x]| same(x))?.into_iter().fold(b.bool(true), |all, same| all & same).all()
             }
-            Op::GroupNonUniformBallot => {
-                return self.define(inst, &self.ballot_words(self.scalar(inst.id(1)?, Boolean)?.ballot()));
+            Op::GroupNonUniformBallot | Op::SubgroupBallotKHR => {
+                return self.define(inst, &self.ballot_words(self.scalar(inst.id(first)?, Boolean)?.ballot()));
+            }
+            Op::SubgroupReadInvocationKHR => {
+                let lane = self.index(inst.id(1)?)?;
+                return self.define(inst, &self.map(inst, 0, Any, |[x]| x.read_lane(lane))?);
             }
             Op::GroupNonUniformInverseBallot => self.ballot_bit(inst, b.lane())?,
             Op::GroupNonUniformBallotBitExtract => self.ballot_bit(inst, self.index(inst.id(2)?)?)?,
@@ -100,7 +120,7 @@ impl<'b> Translator<'_, 'b> {
             op => {
                 let result = match (Monoid::of(op), self.source_lane(inst)?) {
                     (Some(monoid), _) => self.combine(inst, monoid)?,
-                    (_, Some(lane)) => self.map(inst, 1, Any, |[x]| x.read_lane(lane))?,
+                    (_, Some(lane)) => self.map(inst, first, Any, |[x]| x.read_lane(lane))?,
                     _ => return Ok(false),
                 };
                 return self.define(inst, &result);
@@ -114,7 +134,7 @@ impl<'b> Translator<'_, 'b> {
         let lane = self.b.lane();
         let operand = || self.index(inst.id(2)?);
         Ok(Some(match inst.op {
-            Op::GroupNonUniformBroadcastFirst => self.b.first_lane(),
+            Op::GroupNonUniformBroadcastFirst | Op::SubgroupFirstInvocationKHR => self.b.first_lane(),
             Op::GroupNonUniformBroadcast | Op::GroupNonUniformShuffle => operand()?,
             Op::GroupNonUniformShuffleXor => lane ^ operand()?,
             Op::GroupNonUniformShuffleUp => lane - operand()?,

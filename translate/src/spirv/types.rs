@@ -10,6 +10,7 @@ use super::decoration::Decorations;
 use super::instruction::{Id, Instruction};
 use super::{MAX_NESTING, MAX_VALUE_SIZE, Translator, malformed, require};
 use crate::frontend::ImageType;
+use crate::math::cooperative::Extent;
 use crate::shader::Dimension;
 use crate::storage::Shape;
 use crate::{Error, Result, Type};
@@ -42,11 +43,13 @@ pub(super) enum Kind {
     /// A sequence of columns.
     Matrix(Sequence),
     Array(Sequence),
+    /// One lane's share of a cooperative matrix.
+    Cooperative(Sequence, Extent),
     Struct(Vec<Member>),
     Pointer {
         class: StorageClass,
-        /// It may be declared later, and contain this pointer.
-        pointee: Id,
+        /// It may be declared later, and contain this pointer. An untyped pointer has none.
+        pointee: Option<Id>,
     },
     /// An image, with or without a sampler.
     Image(ImageType),
@@ -96,7 +99,10 @@ impl Ty {
                 let leaves = pointer_leaves(*class);
                 (ty.count, ty.size, ty.align) = (leaves.len(), leaves.iter().map(|(_, ty)| ty.bytes()).sum(), 8);
             }
-            Kind::Vector(sequence) | Kind::Matrix(sequence) | Kind::Array(sequence) => {
+            Kind::Vector(sequence)
+            | Kind::Matrix(sequence)
+            | Kind::Array(sequence)
+            | Kind::Cooperative(sequence, _) => {
                 ty.contain(&sequence.element, sequence.len as usize, sequence.stride.saturating_mul(sequence.len));
             }
             Kind::Struct(members) => members.iter().for_each(|member| ty.contain(&member.ty, 1, member.end())),
@@ -115,7 +121,10 @@ impl Ty {
 
     pub fn sequence(&self) -> Option<&Sequence> {
         match &self.kind {
-            Kind::Vector(sequence) | Kind::Matrix(sequence) | Kind::Array(sequence) => Some(sequence),
+            Kind::Vector(sequence)
+            | Kind::Matrix(sequence)
+            | Kind::Array(sequence)
+            | Kind::Cooperative(sequence, _) => Some(sequence),
             _ => None,
         }
     }
@@ -131,7 +140,9 @@ impl Ty {
     pub fn scalar(&self) -> Result<Type> {
         match &self.kind {
             Kind::Scalar { ty, .. } => Ok(*ty),
-            Kind::Vector(sequence) | Kind::Matrix(sequence) => sequence.element.scalar(),
+            Kind::Vector(sequence) | Kind::Matrix(sequence) | Kind::Cooperative(sequence, _) => {
+                sequence.element.scalar()
+            }
             _ => Err(malformed("expected a scalar, a vector or a matrix")),
         }
     }
@@ -141,7 +152,7 @@ impl Ty {
         match &self.kind {
             Kind::Vector(sequence) => matrices.component_stride.unwrap_or(sequence.stride),
             Kind::Matrix(sequence) => matrices.column_stride.unwrap_or(sequence.stride),
-            Kind::Array(sequence) => sequence.stride,
+            Kind::Array(sequence) | Kind::Cooperative(sequence, _) => sequence.stride,
             _ => 0,
         }
     }
@@ -159,7 +170,10 @@ impl Ty {
             Kind::Pointer { class, .. } => {
                 leaves.extend(pointer_leaves(*class).iter().map(|&(at, ty)| (offset.wrapping_add(at), ty)));
             }
-            Kind::Vector(sequence) | Kind::Matrix(sequence) | Kind::Array(sequence) => {
+            Kind::Vector(sequence)
+            | Kind::Matrix(sequence)
+            | Kind::Array(sequence)
+            | Kind::Cooperative(sequence, _) => {
                 for index in 0..sequence.len {
                     sequence.element.add_leaves(
                         offset.wrapping_add(index.wrapping_mul(self.stride(matrices))),
@@ -183,7 +197,7 @@ impl Ty {
             Kind::Scalar { ty, .. } => Shape::Vector(*ty, 1),
             Kind::Array(Sequence { len: 0, .. }) => return Err(malformed("a runtime array is outside any buffer")),
             Kind::Vector(sequence) => Shape::Vector(self.scalar()?, sequence.len),
-            Kind::Matrix(sequence) | Kind::Array(sequence) => {
+            Kind::Matrix(sequence) | Kind::Array(sequence) | Kind::Cooperative(sequence, _) => {
                 Shape::Array(Box::new(sequence.element.shape()?), sequence.len)
             }
             Kind::Struct(members) => {
@@ -244,6 +258,11 @@ impl Translator<'_, '_> {
         self.types.get(&id).cloned().ok_or_else(|| malformed(format!("%{id} is not a type")))
     }
 
+    /// What a pointer type leads to, which is void if it is untyped.
+    pub(super) fn pointee(&self, id: Option<Id>) -> Result<Rc<Ty>> {
+        id.map_or_else(|| Ok(Rc::new(Ty::new(0, Kind::Void))), |id| self.ty(id))
+    }
+
     pub(super) fn declare_type(&mut self, inst: &Instruction) -> Result<bool> {
         let kind = match (inst.op, &inst.operands[..]) {
             (Op::TypeVoid | Op::TypeFunction, _) => Kind::Void,
@@ -282,7 +301,10 @@ impl Translator<'_, '_> {
                 }
                 Kind::Struct(members)
             }
-            (Op::TypePointer, &[Operand::StorageClass(class), _]) => Kind::Pointer { class, pointee: inst.id(1)? },
+            (Op::TypePointer | Op::TypeUntypedPointerKHR, &[Operand::StorageClass(class), ..]) => {
+                Kind::Pointer { class, pointee: inst.id(1).ok() }
+            }
+            (Op::TypeCooperativeMatrixKHR, _) => self.cooperative_type(inst)?,
             (Op::TypeImage, &[_, Operand::Dim(dim), ..]) => Kind::Image(ImageType {
                 dimension: dimension(dim)?,
                 arrayed: inst.literal(3)? != 0,

@@ -48,7 +48,7 @@ fn reachable_code<'m>(module: &'m Module, entry: &Instruction) -> Result<Vec<&'m
 fn used_ids(module: &Module, entry: &Instruction, code: &[&Instruction]) -> FxHashSet<Id> {
     let globals: FxHashMap<Id, &Instruction> = module.globals.iter().map(|inst| (inst.result, inst)).collect();
     let is_workgroup_size =
-        |inst: &&Instruction| inst.op != Op::Variable && module.decorations.of(inst.result).has(Decoration::BuiltIn);
+        |inst: &&Instruction| !inst.is_variable() && module.decorations.of(inst.result).has(Decoration::BuiltIn);
     let sizes = module.globals.iter().filter(is_workgroup_size);
     let mut ids: FxHashSet<Id> = sizes.clone().map(|inst| inst.result).collect();
     let mut pending: Vec<&Instruction> =
@@ -96,7 +96,7 @@ fn constant_variables(module: &Module, code: &[&Instruction]) -> BTreeMap<Id, Id
 fn writes_memory(module: &Module, code: &[&Instruction]) -> bool {
     let points_to_resource = |inst: &&Instruction| {
         use StorageClass::{Image, PhysicalStorageBuffer, StorageBuffer, Uniform};
-        inst.op == Op::TypePointer
+        inst.is_pointer_type()
             && matches!(
                 inst.operands[0],
                 Operand::StorageClass(Uniform | StorageBuffer | PhysicalStorageBuffer | Image)
@@ -104,11 +104,14 @@ fn writes_memory(module: &Module, code: &[&Instruction]) -> bool {
     };
     let pointer_types: FxHashSet<Id> =
         module.globals.iter().filter(points_to_resource).map(|inst| inst.result).collect();
+    let leads_to_resource = |id: Id| pointer_types.contains(&module.type_of(id));
     code.iter().any(|inst| match inst.op {
         Op::ImageWrite => true,
-        op if matches!(op, Op::Store | Op::CopyMemory) || (Op::AtomicStore..=Op::AtomicXor).contains(&op) => {
-            inst.id(0).is_ok_and(|pointer| pointer_types.contains(&module.type_of(pointer)))
+        // `Modf` and `Frexp` store their second results.
+        Op::ExtInst => inst.ids(2).any(leads_to_resource),
+        op => {
+            let stores = matches!(op, Op::Store | Op::CopyMemory | Op::CopyMemorySized | Op::CooperativeMatrixStoreKHR);
+            (stores || super::atomic::operation(op).is_some()) && inst.id(0).is_ok_and(leads_to_resource)
         }
-        _ => false,
     })
 }

@@ -88,17 +88,17 @@ impl<'b> Storage<'b> {
     }
 
     /// A variable that lies in a record, which other invocations see: with `vertices`, an array with one `shape` in
-    /// the record of each. Every port's slot has a word. It ignores writes unless `access` is `Local`.
+    /// the record of each. A scalar without a port is always zero. It ignores writes unless `access` is `Local`.
     pub fn record(
         &self,
         record: Record,
         access: Access,
         vertices: Option<u32>,
         shape: &Shape,
-        ports: &[Port],
+        ports: &[Option<Port>],
     ) -> Place<'b> {
         let node = Node::split(shape, &[0], &mut |ty, positions| {
-            let ports: Vec<Port> = positions.iter().map(|&position| ports[position]).collect();
+            let ports: Vec<_> = positions.iter().map(|&position| ports[position]).collect();
             Rc::new(File::Record(RecordFile::new(self.b, record, access, ty, &ports)))
         });
         Place::whole(self.b, vertices.into_iter().fold(node, |vertex, count| Rc::new(Node::Array(vertex, count))))

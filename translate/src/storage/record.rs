@@ -5,6 +5,9 @@ use super::table::Table;
 use crate::ir::Op;
 use crate::{Access, Buffer, Builder, Intrinsic, Record, Type, Val};
 
+/// An offset beyond every array of records.
+const NOWHERE: u32 = 1 << 31;
+
 /// Its index runs over the elements in one vertex, then over the vertices.
 pub(super) struct RecordFile<'b> {
     record: Record,
@@ -17,10 +20,11 @@ pub(super) struct RecordFile<'b> {
 }
 
 impl<'b> RecordFile<'b> {
-    pub fn new(b: &'b Builder, record: Record, access: Access, ty: Type, ports: &[Port]) -> Self {
-        let offset = |port: &Port| b.u32(4 * port.slot.word().expect("a record has a word for the slot"));
+    pub fn new(b: &'b Builder, record: Record, access: Access, ty: Type, ports: &[Option<Port>]) -> Self {
+        let offset =
+            |port: &Option<Port>| b.u32(port.and_then(|port| port.slot.word()).map_or(NOWHERE, |word| 4 * word));
         let offsets = Table::new(ports.iter().map(offset).collect());
-        Self { record, access, ty, signed: ports[0].signed, offsets, elements: ports.len() }
+        Self { record, access, ty, signed: ports[0].is_some_and(|port| port.signed), offsets, elements: ports.len() }
     }
 
     pub fn read(&self, index: Val<'b>) -> Val<'b> {

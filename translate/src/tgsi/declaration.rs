@@ -6,7 +6,7 @@ use super::instruction::{ALL_CHANNELS, Channels, File, mask};
 use super::scanner::{Fault, Parsed, Scanner};
 use super::texture::Target;
 use crate::frontend::MAX_VALUE_SIZE;
-use crate::{Place, Type};
+use crate::{Domain, Modes, Place, Spacing, Type};
 
 /// How many registers a file may have.
 const MAX_REGISTERS: u32 = MAX_VALUE_SIZE as u32 / 4;
@@ -64,8 +64,12 @@ impl Declaration {
             return Err(Fault::new(at, "an immediate is declared by its values, without DCL"));
         }
         s.expect("[")?;
+        // The number of vertices is left out, and the stage decides which registers have one for each.
+        if file.may_have_vertices() && s.eat("]") {
+            s.expect("[")?;
+        }
         let mut registers = range(s)?;
-        if file.has_two_dimensions() && s.eat("[") {
+        if (file.has_two_dimensions() || file.may_have_vertices()) && s.eat("[") {
             registers = range(s)?;
         }
         let mut declaration = Self { channels: mask(s)?, ..Self::new(at, file, registers)? };
@@ -80,6 +84,11 @@ impl Declaration {
         match (self.file, word) {
             (_, "ARRAY") => self.array = Some(s.enclosed("(", ")")?.ok_or_else(|| s.expected("`(`"))?),
             (_, "LOCAL" | "INVARIANT") | (File::Buffer, "ATOMIC") | (File::Memory, "SHARED") => {}
+            // Only transform feedback, which TGSI does not describe, tells the streams' outputs apart.
+            (File::Output, "STREAM") => {
+                ["(", ",", ",", ","].iter().try_for_each(|mark| s.expect(mark).and_then(|()| s.number().map(drop)))?;
+                s.expect(")")?;
+            }
             (File::Memory, "GLOBAL" | "PRIVATE" | "INPUT") => {
                 return Err(Fault::new(at, format!("{word} memory is not supported")));
             }
@@ -154,7 +163,6 @@ pub(super) struct Properties {
     pub origin_is_lower_left: bool,
     pub centers_are_integers: bool,
     pub color_goes_to_all: bool,
-    pub early_tests: bool,
     pub position_is_in_window: bool,
     /// Zero times anything is zero.
     pub legacy_math: bool,
@@ -162,6 +170,8 @@ pub(super) struct Properties {
     pub cull_distances: Option<u32>,
     /// Zeros unless the text fixes it.
     pub workgroup_size: [u32; 3],
+    /// What the other properties set.
+    pub modes: Modes,
 }
 
 impl Properties {
@@ -169,14 +179,33 @@ impl Properties {
     pub fn parse(&mut self, s: &mut Scanner) -> Parsed<()> {
         let (at, name) = (s.at(), s.word("a property", Some)?);
         let flag = |s: &mut Scanner| s.number().map(|value| value != 0);
-        let second_of = |s: &mut Scanner, names: [&str; 2]| {
-            s.word(&names.join(" or "), |word| names.contains(&word).then(|| word == names[1]))
+        let one_of = |s: &mut Scanner, names: &[&str]| {
+            s.word(&names.join(" or "), |word| names.iter().position(|name| *name == word))
         };
+        let tessellation = &mut self.modes.tessellation;
         match name {
-            "FS_COORD_ORIGIN" => self.origin_is_lower_left = second_of(s, ["UPPER_LEFT", "LOWER_LEFT"])?,
-            "FS_COORD_PIXEL_CENTER" => self.centers_are_integers = second_of(s, ["HALF_INTEGER", "INTEGER"])?,
+            "FS_COORD_ORIGIN" => self.origin_is_lower_left = one_of(s, &["UPPER_LEFT", "LOWER_LEFT"])? == 1,
+            "FS_COORD_PIXEL_CENTER" => self.centers_are_integers = one_of(s, &["HALF_INTEGER", "INTEGER"])? == 1,
             "FS_COLOR0_WRITES_ALL_CBUFS" => self.color_goes_to_all = flag(s)?,
-            "FS_EARLY_DEPTH_STENCIL" => self.early_tests = flag(s)?,
+            "FS_EARLY_DEPTH_STENCIL" => self.modes.early_fragment_tests = flag(s)?,
+            "GS_INPUT_PRIMITIVE" => {
+                one_of(s, &["POINTS", "LINES", "TRIANGLES", "LINES_ADJACENCY", "TRIANGLES_ADJACENCY"]).map(drop)?;
+            }
+            "GS_OUTPUT_PRIMITIVE" => {
+                self.modes.output_corners = one_of(s, &["POINTS", "LINE_STRIP", "TRIANGLE_STRIP"])? as u32 + 1;
+            }
+            "GS_MAX_OUTPUT_VERTICES" | "TCS_VERTICES_OUT" => self.modes.output_vertices = s.number()?,
+            "GS_INVOCATIONS" => self.modes.invocations = s.number()?,
+            "TES_PRIM_MODE" => {
+                tessellation.domain =
+                    Some([Domain::Isolines, Domain::Triangles, Domain::Quads][one_of(s, &["1", "4", "7"])?]);
+            }
+            "TES_SPACING" => {
+                let spacings = [Spacing::FractionalOdd, Spacing::FractionalEven, Spacing::Equal];
+                tessellation.spacing = Some(spacings[one_of(s, &["0", "1", "2"])?]);
+            }
+            "TES_VERTEX_ORDER_CW" => tessellation.is_clockwise = Some(flag(s)?),
+            "TES_POINT_MODE" => tessellation.makes_points = flag(s)?,
             "VS_WINDOW_SPACE_POSITION" => self.position_is_in_window = flag(s)?,
             "LEGACY_MATH_RULES" | "MUL_ZERO_WINS" => self.legacy_math = flag(s)?,
             "NUM_CLIPDIST_ENABLED" => self.clip_distances = Some(s.number()?),
@@ -192,7 +221,7 @@ impl Properties {
                     return Err(Fault::new(at, format!("the property {name} is not supported")));
                 }
             }
-            _ => return Err(Fault::new(at, format!("vertex, fragment and compute shaders have no property `{name}`"))),
+            _ => return Err(Fault::new(at, format!("there is no property `{name}`"))),
         }
         Ok(())
     }

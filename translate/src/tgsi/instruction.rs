@@ -54,6 +54,10 @@ impl File {
         FILES.iter().find(|(_, file)| *file == self).map_or("", |(name, _)| name)
     }
 
+    pub fn may_have_vertices(self) -> bool {
+        matches!(self, Self::Input | Self::Output)
+    }
+
     pub fn has_two_dimensions(self) -> bool {
         matches!(self, Self::Constant | Self::Counter)
     }
@@ -78,6 +82,8 @@ pub(super) struct Operand {
     pub file: File,
     /// The buffer, for a file with two dimensions.
     pub dimension: Index,
+    /// For a register that each vertex has.
+    pub vertex: Option<Index>,
     pub index: Index,
     /// The four of a source's swizzle, or those of a destination's mask.
     pub channels: Channels,
@@ -144,7 +150,10 @@ impl Operand {
         if file.has_two_dimensions() && s.eat("[") {
             dimension = std::mem::replace(&mut index, Index::parse(s, may_be_indirect)?);
         }
-        Ok(Self { at, file, dimension, index, channels: ALL_CHANNELS.into(), negate: false, absolute: false })
+        let has_vertex = file.may_have_vertices() && s.eat("[");
+        let vertex = has_vertex.then(|| Index::parse(s, may_be_indirect)).transpose()?;
+        let vertex = vertex.map(|register| std::mem::replace(&mut index, register));
+        Ok(Self { at, file, dimension, vertex, index, channels: ALL_CHANNELS.into(), negate: false, absolute: false })
     }
 
     fn destination(s: &mut Scanner) -> Parsed<Self> {

@@ -12,16 +12,17 @@ use super::scanner::{Fault, Parsed};
 use crate::frontend::LaneMask;
 use crate::math::packing::reinterpret;
 use crate::storage::{Input, Port};
-use crate::{BuiltIn, Interpolation, Place, Slot, Stage, Type, Val, Vals};
+use crate::{BuiltIn, Interpolation, Place, Record, Slot, Stage, Type, Val, Vals};
 
 /// The semantics that are plain varyings, each with its first location and its number of indices.
-const VARYINGS: [(&str, u32, u32); 6] = [
+const VARYINGS: [(&str, u32, u32); 7] = [
     ("GENERIC", 0, 256),
     ("TEXCOORD", 256, 8),
     ("COLOR", 264, 2),
     ("BCOLOR", 266, 2),
     ("FOG", 268, 1),
     ("NORMAL", 269, 1),
+    ("CLIPVERTEX", 270, 1),
 ];
 
 const COLOR_ATTACHMENTS: u32 = 8;
@@ -36,13 +37,13 @@ pub fn location(semantic: &str, index: u32) -> Option<u32> {
 
 /// One channel of one declared register.
 #[derive(Clone, Copy)]
-struct Channel<'p> {
+pub(super) struct Channel<'p> {
     declaration: &'p Declaration,
     register: u32,
     /// Empty if there is none.
-    semantic: &'p str,
-    index: u32,
-    component: u8,
+    pub semantic: &'p str,
+    pub index: u32,
+    pub component: u8,
 }
 
 type Ports = SmallVec<[Port; 1]>;
@@ -54,13 +55,17 @@ impl Channel<'_> {
 
     fn unknown(self, stage: Stage) -> Fault {
         let Self { declaration, semantic, index, .. } = self;
-        let place = format!("{} in a {} shader", declaration.file.name(), format!("{stage:?}").to_lowercase());
+        let place = format!("{} in a {stage} shader", declaration.file.name());
         let reason = match semantic {
             "" => format!("{place} needs a semantic"),
             _ => format!("{place} has no semantic {semantic}[{index}]"),
         };
         Fault::new(declaration.at, reason)
     }
+}
+
+fn flat(slot: Slot) -> Port {
+    Port { slot, interpolation: Interpolation::Flat, signed: false }
 }
 
 /// Gives something for each channel of a range of registers: `unused` for those that no declaration covers.
@@ -96,7 +101,18 @@ impl<'b> Translator<'_, 'b> {
     pub(super) fn outputs(&self, declarations: &[&Declaration], range: &RangeInclusive<u32>) -> Parsed<Vec<Ports>> {
         each_channel(declarations, range, Ports::new(), |channel| {
             let slots = self.output_slots(channel).ok_or_else(|| channel.unknown(self.program.stage))?;
-            Ok(slots.into_iter().map(|slot| Port { slot, interpolation: Interpolation::Flat, signed: false }).collect())
+            Ok(slots.into_iter().map(flat).collect())
+        })
+    }
+
+    pub(super) fn record_ports(
+        &self,
+        record: Record,
+        declarations: &[&Declaration],
+        range: &RangeInclusive<u32>,
+    ) -> Parsed<Vec<Option<Port>>> {
+        each_channel(declarations, range, None, |channel| {
+            Ok(self.record_slot(record, channel).ok_or_else(|| channel.unknown(self.program.stage))?.map(flat))
         })
     }
 
@@ -137,7 +153,7 @@ impl<'b> Translator<'_, 'b> {
 
     /// The first channels of a system value. The others are zero.
     fn system_value(&self, channel: Channel) -> Option<Vals<'b>> {
-        use Stage::{Compute, Fragment, Vertex};
+        use Stage::{Compute, Fragment, Geometry, TessControl, TessEvaluation, Vertex};
         let b = self.b;
         let given = |built_in| b.built_in(built_in, 0);
         let several = |built_in, count: u8| (0..count).map(|component| b.built_in(built_in, component)).collect();
@@ -149,15 +165,18 @@ impl<'b> Translator<'_, 'b> {
             (Vertex, "BASEVERTEX") => smallvec![given(BuiltIn::BaseVertex)],
             (Vertex, "BASEINSTANCE") => smallvec![given(BuiltIn::BaseInstance)],
             (Vertex, "DRAWID") => smallvec![given(BuiltIn::DrawIndex)],
+            (TessControl | Geometry, "INVOCATIONID") => smallvec![given(BuiltIn::InvocationId)],
+            (TessControl | TessEvaluation, "VERTICESIN") => smallvec![given(BuiltIn::PatchVertices)],
+            (TessEvaluation, "TESSCOORD") => several(BuiltIn::TessCoord, 3),
             (Fragment, "POSITION") => self.window_position(several(BuiltIn::FragCoord, 4)),
             (Fragment, "FACE") if channel.declaration.file == File::Input => {
                 smallvec![given(BuiltIn::FrontFacing).select(b.f32(1.0), -1.0), b.u32(0), b.u32(0), b.f32(1.0)]
             }
             (Fragment, "FACE") => smallvec![given(BuiltIn::FrontFacing), b.u32(0), b.u32(0), b.u32(1)],
             (Fragment, "PCOORD") => smallvec![b.u32(0), b.u32(0), b.u32(0), b.f32(1.0)],
-            (Fragment, "PRIM_ID") => smallvec![given(BuiltIn::PrimitiveId)],
+            (TessControl | TessEvaluation | Geometry | Fragment, "PRIM_ID") => smallvec![given(BuiltIn::PrimitiveId)],
             (Fragment, "LAYER") => smallvec![given(BuiltIn::Layer)],
-            (Fragment, "VIEWPORT_INDEX") => smallvec![],
+            (Fragment, "VIEWPORT_INDEX") => smallvec![given(BuiltIn::ViewportIndex)],
             (Fragment, "SAMPLEID") => smallvec![given(BuiltIn::SampleId)],
             (Fragment, "SAMPLEPOS") => several(BuiltIn::SamplePosition, 2),
             (Fragment, "SAMPLEMASK") => smallvec![given(BuiltIn::SampleMask)],
@@ -199,19 +218,29 @@ impl<'b> Translator<'_, 'b> {
         }
     }
 
+    /// The slot of a vertex's channel. Gives nothing for an unknown semantic, and no slot for one that has no effect.
+    pub(super) fn vertex_slot(&self, channel: Channel) -> Option<Option<Slot>> {
+        let first = |slot: Slot| (channel.component == 0).then_some(slot);
+        Some(match (channel.semantic, channel.index) {
+            ("POSITION", 0) => Some(Slot::Position(channel.component)),
+            ("PSIZE", 0) => first(Slot::PointSize),
+            ("LAYER", 0) => first(Slot::Layer),
+            ("VIEWPORT_INDEX", 0) => first(Slot::ViewportIndex),
+            ("PRIM_ID", 0) if self.program.stage == Stage::Geometry => first(Slot::PrimitiveId),
+            ("CLIPDIST", index) if index < DISTANCES / 4 => self.distance(channel),
+            ("EDGEFLAG", 0) => None,
+            _ => Some(channel.varying()?),
+        })
+    }
+
     /// Gives nothing for an unknown semantic, and no slots for a channel that has no effect.
     fn output_slots(&self, channel: Channel) -> Option<Vec<Slot>> {
         let Channel { index, component, .. } = channel;
         let only = |wanted: u8, slot: Slot| Vec::from_iter((component == wanted).then_some(slot));
         let color = |location| Slot::Location { location, component };
         Some(match (self.program.stage, channel.semantic, index) {
-            (Stage::Vertex, "POSITION", 0) => vec![Slot::Position(component)],
-            (Stage::Vertex, "PSIZE", 0) => only(0, Slot::PointSize),
-            (Stage::Vertex, "LAYER", 0) => only(0, Slot::Layer),
-            (Stage::Vertex, "VIEWPORT_INDEX", 0) => only(0, Slot::ViewportIndex),
-            (Stage::Vertex, "CLIPDIST", _) if index < DISTANCES / 4 => Vec::from_iter(self.distance(channel)),
-            (Stage::Vertex, "EDGEFLAG" | "CLIPVERTEX", 0) | (Stage::Fragment, "STENCIL", 0) => Vec::new(),
-            (Stage::Vertex, ..) => vec![channel.varying()?],
+            (Stage::Vertex | Stage::TessEvaluation | Stage::Geometry, ..) => Vec::from_iter(self.vertex_slot(channel)?),
+            (Stage::Fragment, "STENCIL", 0) => only(1, Slot::StencilReference),
             (Stage::Fragment, "COLOR", 0) if self.program.properties.color_goes_to_all => {
                 (0..COLOR_ATTACHMENTS).map(color).collect()
             }
@@ -227,7 +256,8 @@ impl<'b> Translator<'_, 'b> {
     pub(super) fn leave_window_space(&self) {
         let is_position = |output: &&Declaration| output.semantic.as_ref().is_some_and(|(name, _)| name == "POSITION");
         let register = self.program.declarations_of(File::Output).find(is_position).map(|output| *output.range.start());
-        let place = register.and_then(|register| self.files.register(File::Output, self.b.u32(register), register));
+        let place = register
+            .and_then(|register| Some(self.files.find(File::Output, register)?.register(None, self.b.u32(register))));
         if let Some(place) = place.filter(|_| self.program.properties.position_is_in_window) {
             let (window, size) = (reinterpret(&place.read(), Type::F32), self.target_size());
             let w = 1.0 / window[3];

@@ -96,6 +96,7 @@ impl<'b> Translator<'_, 'b> {
                 }
             },
             Action::FetchColor => self.fetch_color(inst)?,
+            Action::Barrier if self.program.stage == Stage::TessControl => b.barrier(),
             Action::Barrier => {
                 self.require_stage(inst, Stage::Compute)?;
                 b.workgroup_barrier(&self.modes);

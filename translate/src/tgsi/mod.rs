@@ -12,6 +12,7 @@ mod interface;
 mod memory;
 mod opcode;
 mod program;
+mod records;
 mod registers;
 mod resource;
 mod scanner;
@@ -26,8 +27,9 @@ use registers::Files;
 pub use resource::{MAX_RESOURCES, Resource, TARGET_SIZE_OFFSET};
 use scanner::{Fault, Parsed};
 
+use crate::math::packing::reinterpret;
 use crate::storage::Storage;
-use crate::{Builder, Modes, Result, Shader, Stage};
+use crate::{Builder, Modes, Result, Shader, Stage, Type};
 
 /// What Gallium passes beside the text.
 #[derive(Clone, Copy, Debug, serde::Serialize)]
@@ -57,12 +59,16 @@ pub fn translate(text: &str, options: &Options) -> Result<Shader> {
 }
 
 fn build(b: &Builder, program: &Program, options: &Options) -> Parsed<Modes> {
-    let (modes, mut storage) = (program.modes(options)?, Storage::new(b));
-    let mut translator = Translator { b, program, options, modes, files: Files::default() };
-    translator.files = translator.declare(&mut storage)?;
+    let (modes, storage) = (program.modes(options)?, Storage::new(b));
+    let mut translator = Translator { b, program, options, modes, storage, files: Files::default() };
+    translator.declare()?;
     translator.run_main()?;
-    translator.leave_window_space();
-    storage.finish();
+    if program.stage == Stage::Vertex {
+        translator.leave_window_space();
+    }
+    if program.stage != Stage::Geometry {
+        translator.storage.finish();
+    }
     Ok(translator.modes)
 }
 
@@ -72,6 +78,7 @@ struct Translator<'p, 'b> {
     program: &'p Program,
     options: &'p Options,
     modes: Modes,
+    storage: Storage<'b>,
     files: Files<'b>,
 }
 
@@ -80,7 +87,7 @@ impl Translator<'_, '_> {
         if self.program.stage == stage {
             return Ok(());
         }
-        Err(inst.fault(format!("only a {} shader may do this", format!("{stage:?}").to_lowercase())))
+        Err(inst.fault(format!("only a {stage} shader may do this")))
     }
 
     /// Translates an instruction that does not affect control flow.
@@ -92,6 +99,11 @@ impl Translator<'_, '_> {
             Opcode::Texture(lookup) => self.texture(inst, lookup),
             Opcode::Sample(lookup) => self.sample(inst, lookup),
             Opcode::Memory(action) => self.memory(inst, action),
+            Opcode::Emit => self.stream(inst).map(|stream| self.storage.emit_vertex(stream)),
+            Opcode::EndPrimitive => self.stream(inst).map(|stream| self.b.end_primitive(stream)),
+            Opcode::Clock => {
+                self.define(inst, &reinterpret(&[self.b.clock(), self.b.constant(Type::I64, 0)], Type::I32))
+            }
             Opcode::Flow(_) => Err(Fault::new(inst.at, format!("{} is out of place", inst.name))),
         }
     }

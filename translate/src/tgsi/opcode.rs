@@ -21,6 +21,9 @@ pub(super) enum Opcode {
     /// Direct3D's style: the two are separate, and the view's declaration names the target.
     Sample(Lookup),
     Memory(Action),
+    Emit,
+    EndPrimitive,
+    Clock,
     Flow(Flow),
 }
 
@@ -80,6 +83,9 @@ const ENTRIES: &[Entry] = &[
     flow("KILL_IF", 1, Flow::Kill),
     flow("DEMOTE", 0, Flow::Demote),
     entry("READ_HELPER", 1, 0, Opcode::Flow(Flow::ReadHelper)),
+    entry("EMIT", 0, 1, Opcode::Emit),
+    entry("ENDPRIM", 0, 1, Opcode::EndPrimitive),
+    entry("CLOCK", 1, 0, Opcode::Clock),
     entry("DFRACEXP", 2, 1, Opcode::SplitExponent),
     entry("INTERP_CENTROID", 1, 1, Opcode::Interpolate(Place::Centroid)),
     entry("INTERP_SAMPLE", 1, 2, Opcode::Interpolate(Place::Sample)),
@@ -126,7 +132,7 @@ const ENTRIES: &[Entry] = &[
     binary_atomic("ATOMIMAX", Binary::SMax),
     atomic("ATOMXCHG", 3, Update::Native(Atomic::Exchange)),
     atomic("ATOMCAS", 4, Update::Native(Atomic::CompareExchange)),
-    atomic("ATOMFADD", 3, Update::Retried(|old, x| (old.bitcast(Type::F32) + x.bitcast(Type::F32)).to_bits())),
+    atomic("ATOMFADD", 3, Update::Native(Atomic::UpdateFloat(Binary::Add))),
     atomic("ATOMINC_WRAP", 3, Update::Retried(|old, limit| old.ult(limit).select(old + 1, 0))),
     atomic("ATOMDEC_WRAP", 3, Update::Retried(|old, limit| (old - 1).umin(limit))),
 ];
@@ -155,8 +161,6 @@ pub(super) fn find(name: &str) -> Option<Entry> {
 /// Why an opcode that TGSI has is left out.
 pub(super) fn refusal(name: &str) -> Option<&'static str> {
     Some(match name {
-        "EMIT" | "ENDPRIM" => "it belongs in a geometry shader",
-        "CLOCK" => "results never depend on timing",
         "IMG2HND" | "SAMP2HND" => "there are no bindless handles",
         "SAMPLE_POS" | "SAMPLE_INFO" => "its definition is provisional",
         _ => return None,

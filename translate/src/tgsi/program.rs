@@ -47,17 +47,17 @@ impl Program {
     pub fn parse(text: &str) -> Parsed<Self> {
         let mut s = Scanner::new(text);
         let at = s.at();
-        let refuse = |stage: &str| Err(Fault::new(at, format!("{stage} shaders are not supported")));
         let stage = s.try_word(|word| match word {
-            "VERT" => Some(Ok(Stage::Vertex)),
-            "FRAG" => Some(Ok(Stage::Fragment)),
-            "COMP" => Some(Ok(Stage::Compute)),
-            "GEOM" => Some(refuse("geometry")),
-            "TESS_CTRL" => Some(refuse("tessellation control")),
-            "TESS_EVAL" => Some(refuse("tessellation evaluation")),
+            "VERT" => Some(Stage::Vertex),
+            "TESS_CTRL" => Some(Stage::TessControl),
+            "TESS_EVAL" => Some(Stage::TessEvaluation),
+            "GEOM" => Some(Stage::Geometry),
+            "FRAG" => Some(Stage::Fragment),
+            "COMP" => Some(Stage::Compute),
             _ => None,
         });
-        let stage = stage.ok_or_else(|| s.expected_next("TGSI, which starts with VERT, FRAG or COMP"))??;
+        let stages = "TGSI, which starts with VERT, TESS_CTRL, TESS_EVAL, GEOM, FRAG or COMP";
+        let stage = stage.ok_or_else(|| s.expected_next(stages))?;
         let (properties, declarations, main, subroutines, indexed_files) = Default::default();
         let program =
             Self { stage, at, properties, declarations, main, subroutines, indexed_files, writes_memory: false };
@@ -70,10 +70,22 @@ impl Program {
 
     pub fn modes(&self, options: &Options) -> Parsed<Modes> {
         let mut modes = Modes {
-            early_fragment_tests: self.properties.early_tests,
             sample_shading: self.declarations_of(File::Input).any(|input| input.place == Place::Sample),
-            ..Modes::default()
+            ..self.properties.modes.clone()
         };
+        let missing = match self.stage {
+            Stage::TessControl if modes.output_vertices == 0 => Some("TCS_VERTICES_OUT"),
+            Stage::TessEvaluation if modes.tessellation.domain.is_none() => Some("TES_PRIM_MODE"),
+            Stage::Geometry if modes.output_corners == 0 => Some("GS_OUTPUT_PRIMITIVE"),
+            _ => None,
+        };
+        if let Some(property) = missing {
+            return Err(Fault::new(self.at, format!("a {} shader needs the property {property}", self.stage)));
+        }
+        if self.stage == Stage::TessEvaluation {
+            // OpenGL's domain has its origin at the lower left, and Vulkan's at the upper left.
+            modes.tessellation.is_clockwise = Some(modes.tessellation.is_clockwise != Some(true));
+        }
         if self.stage == Stage::Compute {
             let fixed = self.properties.workgroup_size;
             modes.workgroup_size = if fixed == [0; 3] { options.workgroup_size } else { fixed.map(|size| size.max(1)) };

@@ -4,34 +4,45 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use super::Translator;
+use super::declaration::Declaration;
 use super::instruction::{ALL_CHANNELS, Channels, File, Index, Operand};
+use super::records::MAX_VERTICES;
 use super::resource::Resource;
 use super::scanner::{Fault, Parsed};
 use crate::math::packing::reinterpret;
-use crate::storage::{Place, Shape, Storage};
-use crate::{Access, Buffer, Type, Val, Vals, math};
+use crate::storage::{Place, Shape};
+use crate::{Access, Buffer, Record, Type, Val, Vals, math};
 
 /// Bytes in a register.
 const REGISTER_SIZE: u32 = 16;
 
-/// Each variable is an array of registers.
 #[derive(Default)]
 pub(super) struct Files<'b> {
-    /// By the first register, with the last.
-    variables: BTreeMap<(File, u32), (u32, Place<'b>)>,
+    /// By the first register.
+    variables: BTreeMap<(File, u32), Variable<'b>>,
     /// The first register of each `ARRAY`.
     arrays: BTreeMap<(File, u32), u32>,
 }
 
-impl<'b> Files<'b> {
-    /// The variable that holds a register, and the number of its first.
-    fn find(&self, file: File, register: u32) -> Option<(u32, &Place<'b>)> {
-        let (&(_, first), (last, place)) = self.variables.range((file, 0)..=(file, register)).next_back()?;
-        (register <= *last).then_some((first, place))
-    }
+/// An array of registers, or one such array for each vertex.
+pub(super) struct Variable<'b> {
+    range: RangeInclusive<u32>,
+    has_vertices: bool,
+    place: Place<'b>,
+}
 
-    pub fn register(&self, file: File, register: Val<'b>, near: u32) -> Option<Place<'b>> {
-        self.find(file, near).map(|(first, place)| place.at(register - first))
+impl<'b> Files<'b> {
+    /// The variable that holds a register.
+    pub fn find(&self, file: File, register: u32) -> Option<&Variable<'b>> {
+        let (_, variable) = self.variables.range((file, 0)..=(file, register)).next_back()?;
+        variable.range.contains(&register).then_some(variable)
+    }
+}
+
+impl<'b> Variable<'b> {
+    pub fn register(&self, vertex: Option<Val<'b>>, register: Val<'b>) -> Place<'b> {
+        let registers = vertex.map_or_else(|| self.place.clone(), |vertex| self.place.at(vertex));
+        registers.at(register - *self.range.start())
     }
 }
 
@@ -63,37 +74,54 @@ pub(super) fn word(value: Val<'_>) -> Val<'_> {
 }
 
 impl<'b> Translator<'_, 'b> {
-    pub(super) fn declare(&self, storage: &mut Storage<'b>) -> Parsed<Files<'b>> {
-        let mut files = Files::default();
+    pub(super) fn declare(&mut self) -> Parsed<()> {
+        let stage = self.program.stage;
         for file in [File::Temporary, File::Address, File::Immediate, File::Input, File::SystemValue, File::Output] {
             let mut declarations: Vec<_> = self.program.declarations_of(file).collect();
             declarations.sort_by_key(|declaration| *declaration.range.start());
             let arrays = declarations.iter().filter_map(|array| Some(((file, array.array?), *array.range.start())));
-            files.arrays.extend(arrays);
+            self.files.arrays.extend(arrays);
             // Declarations share a variable if they overlap, or if an address may lead from one to another.
             let is_whole = self.program.indexed_files.contains(&file);
             let mut rest = &declarations[..];
             while let Some(head) = rest.first() {
                 let (mut range, mut count) = (head.range.clone(), 1);
-                while let Some(next) = rest.get(count).filter(|next| is_whole || range.contains(next.range.start())) {
+                while let Some(next) = rest.get(count).filter(|next| {
+                    range.contains(next.range.start()) || (is_whole && next.record(stage) == head.record(stage))
+                }) {
                     (range, count) = (*range.start()..=*range.end().max(next.range.end()), count + 1);
                 }
                 let group;
                 (group, rest) = rest.split_at(count);
-                let shape = shape(&range);
-                let place = match file {
-                    File::Immediate => {
-                        let words = group.iter().flat_map(|immediate| immediate.words);
-                        storage.constant(&shape, &words.map(|word| self.b.u32(word)).collect::<Vec<_>>())
-                    }
-                    File::Input | File::SystemValue => storage.input(&shape, &self.inputs(group, &range)?),
-                    File::Output => storage.output(&shape, &self.outputs(group, &range)?),
-                    _ => storage.temporary(&shape),
-                };
-                files.variables.insert((file, *range.start()), (*range.end(), place));
+                let variable = self.variable(group, range)?;
+                self.files.variables.insert((file, *variable.range.start()), variable);
             }
         }
-        Ok(files)
+        Ok(())
+    }
+
+    fn variable(&mut self, group: &[&Declaration], range: RangeInclusive<u32>) -> Parsed<Variable<'b>> {
+        let (file, record, shape) = (group[0].file, group[0].record(self.program.stage), shape(&range));
+        let has_vertices = record.is_some_and(|record| record != Record::Patch);
+        let place = match (file, record) {
+            (_, Some(record)) => {
+                let ports = self.record_ports(record, group, &range)?;
+                let access = if file == File::Output { Access::Local } else { Access::ReadOnly };
+                for word in ports.iter().flatten().filter_map(|port| port.slot.word()).filter(|_| file == File::Output)
+                {
+                    self.modes.extend_record(record, word + 1);
+                }
+                self.storage.record(record, access, has_vertices.then_some(MAX_VERTICES), &shape, &ports)
+            }
+            (File::Immediate, _) => {
+                let words = group.iter().flat_map(|immediate| immediate.words);
+                self.storage.constant(&shape, &words.map(|word| self.b.u32(word)).collect::<Vec<_>>())
+            }
+            (File::Input | File::SystemValue, _) => self.storage.input(&shape, &self.inputs(group, &range)?),
+            (File::Output, _) => self.storage.output(&shape, &self.outputs(group, &range)?),
+            _ => self.storage.temporary(&shape),
+        };
+        Ok(Variable { range, has_vertices, place })
     }
 
     pub(super) fn index(&self, index: &Index) -> Parsed<Val<'b>> {
@@ -105,15 +133,24 @@ impl<'b> Translator<'_, 'b> {
         let Operand { file, index, .. } = operand;
         let near = match (&index.address, index.array) {
             (None, _) => u32::try_from(index.offset).ok(),
-            (Some(_), None) => self.program.declarations_of(*file).next().map(|any| *any.range.start()),
+            (Some(_), None) => u32::try_from(index.offset)
+                .ok()
+                .filter(|&offset| self.files.find(*file, offset).is_some())
+                .or_else(|| self.program.declarations_of(*file).next().map(|any| *any.range.start())),
             (Some(_), Some(id)) => {
                 let missing = || Fault::new(operand.at, format!("{} has no ARRAY({id})", file.name()));
                 Some(*self.files.arrays.get(&(*file, id)).ok_or_else(missing)?)
             }
         };
-        let register = self.index(index)?;
-        let place = near.and_then(|near| self.files.register(*file, register, near));
-        place.ok_or_else(|| operand.fault("is not declared"))
+        let variable = near.and_then(|near| self.files.find(*file, near));
+        let variable = variable.ok_or_else(|| operand.fault("is not declared"))?;
+        let vertex = match (&operand.vertex, variable.has_vertices) {
+            (Some(vertex), true) => Some(self.index(vertex)?),
+            (None, false) => None,
+            (None, true) => return Err(operand.fault("belongs to a vertex, whose number must come first")),
+            (Some(_), false) => return Err(operand.fault("belongs to no vertex, and so takes one index")),
+        };
+        Ok(variable.register(vertex, self.index(index)?))
     }
 
     /// Reads numbers of a type from a source. `elements` counts in those, so in pairs of channels for 64 bits.

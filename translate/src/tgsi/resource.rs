@@ -33,9 +33,16 @@ pub enum Resource {
 }
 
 impl Resource {
-    /// The two stages of a draw have separate resources, so those of a fragment shader are in set 1.
+    /// The stages of a draw have separate resources, and so a set each.
     pub const fn binding(self, stage: Stage) -> Binding {
-        Binding { set: matches!(stage, Stage::Fragment) as u32, binding: self as u32 }
+        let set = match stage {
+            Stage::Vertex | Stage::Compute => 0,
+            Stage::Fragment => 1,
+            Stage::Geometry => 2,
+            Stage::TessControl => 3,
+            Stage::TessEvaluation => 4,
+        };
+        Binding { set, binding: self as u32 }
     }
 }
 

@@ -18,17 +18,17 @@ pub enum Bounds {
 pub enum Spread<'a> {
     Uniform,
     Rows(Rows<'a>),
-    /// Known to lie too far apart for whole vectors.
+    /// Too far apart for whole vectors, or in different buffers.
     Sparse,
     Unknown,
-    /// Each lane may have its own buffer.
-    Buffers,
 }
 
 /// What an access touches.
 pub struct Place<'a> {
     pub run: Run,
     pub buffer: Buffer<'a>,
+    /// Every lane has the same buffer.
+    pub is_shared: bool,
     pub offset: Val<'a>,
     pub bounds: Bounds,
     pub spread: Spread<'a>,
@@ -110,8 +110,7 @@ impl<'a> Place<'a> {
     /// Lanes that may not read are sent to a safe address instead.
     fn gather(&self, run: Run, may_read: Val<'a>) -> Vals<'a> {
         let b = self.offset.b;
-        let has_base =
-            if matches!(self.spread, Spread::Buffers) { may_read } else { self.holds(b.u32(0), run.bytes()) };
+        let has_base = if self.is_shared { self.holds(b.u32(0), run.bytes()) } else { may_read };
         let (base, offset) =
             self.signed(has_base.select(self.buffer.base, self.zeros()), may_read.select(self.offset, 0));
         let values = b.emit_parts(Op::Gather(run), self.types(), &[base, offset]);
@@ -151,7 +150,7 @@ impl<'a> Place<'a> {
     fn row_addresses(&self, rows: &Rows<'a>) -> Vals<'a> {
         rows.starts
             .iter()
-            .map(|&start| self.displaced(start))
+            .map(|&start| if start.ty() == Type::I64 { (start, 0) } else { self.displaced(start) })
             .map(|(address, displacement)| address + displacement)
             .collect()
     }

@@ -5,6 +5,7 @@
 mod atomics;
 mod barriers;
 mod control;
+mod far;
 mod memory;
 mod rows;
 
@@ -13,11 +14,34 @@ use rustc_hash::FxHashMap;
 use crate::builder::{Buffer, Val, Vals};
 use crate::ir::{Access, Binary, Block, Branch, Edge, File, Function, Label, Loop, Op, Run, Type, UNBOUNDED, Value};
 use crate::passes::rewrite::{Copier, Rewrite, clean, rewrite};
-use crate::passes::run;
+use crate::passes::{optimize, run};
 use crate::shape::{Shape, Shapes};
 use crate::storage::promote::promote;
 
-pub fn widen(function: &Function, shapes: &Shapes) -> Function {
+/// An optimised function, with the shape of each value. It prints as its IR.
+pub struct Shaped {
+    function: Function,
+    shapes: Shapes,
+}
+
+impl Shaped {
+    pub fn new(function: &Function) -> Self {
+        let function = optimize(function);
+        Self { shapes: Shapes::of(&function), function }
+    }
+
+    pub fn widen(&self) -> Function {
+        widen(&self.function, &self.shapes)
+    }
+}
+
+impl std::fmt::Display for Shaped {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{}", self.function.annotated(|value| Some(self.shapes.get(value).to_string())))
+    }
+}
+
+fn widen(function: &Function, shapes: &Shapes) -> Function {
     let widened = rewrite(function, |copier| {
         let Copier { b, old, .. } = copier;
         let (parts, files) = Default::default();
@@ -166,17 +190,20 @@ impl<'a> Widen<'a> {
             _ => memory::Bounds::Checked,
         };
         let spread = match self.shapes.get(args[1]) {
-            _ if !is_shared => memory::Spread::Buffers,
+            _ if !is_shared && bounds == memory::Bounds::Trusted => {
+                self.far_rows(run, args[0], args[1]).map_or(memory::Spread::Sparse, memory::Spread::Rows)
+            }
+            _ if !is_shared => memory::Spread::Sparse,
             Shape::Uniform => memory::Spread::Uniform,
             Shape::Affine(affine) => {
-                let stride = affine.rows.as_ref().map(|(stride, factors)| (self.val(*stride), &factors[..]));
-                rows::Rows::find(run, self.val(args[1]), &affine.offsets, stride)
+                let factors = affine.rows.as_ref().map(|(_, factors)| &factors[..]);
+                rows::Rows::find(run, &affine.offsets, factors.as_slice(), |lane| self.in_lane(args[1], lane))
                     .map_or(memory::Spread::Sparse, memory::Spread::Rows)
             }
             Shape::Varying if self.has_other_stride(args[1], run) => memory::Spread::Sparse,
             Shape::Varying => memory::Spread::Unknown,
         };
-        memory::Place { run, buffer, offset: self.lanes(args[1]), bounds, spread, mask: self.mask }
+        memory::Place { run, buffer, is_shared, offset: self.lanes(args[1]), bounds, spread, mask: self.mask }
     }
 
     /// Whether an offset indexes an array whose elements are not the run, so that lanes are never contiguous.
@@ -213,6 +240,7 @@ impl<'a> Widen<'a> {
         memory::Place {
             run,
             buffer: Buffer::unbounded(self.files[&file], run.access),
+            is_shared: true,
             offset: start + b.lane() * run.bytes(),
             bounds: memory::Bounds::Proven,
             spread: rows.map_or(memory::Spread::Sparse, memory::Spread::Rows),

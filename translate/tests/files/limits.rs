@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use scoria_translate::spirv::MAX_NESTING;
-use scoria_translate::{Cpu, Error, Stage};
+use scoria_translate::{Cpu, Error, Stage, Tier};
 
 use crate::script::Script;
 
@@ -25,7 +25,7 @@ pub fn check() -> Result<()> {
         Ok(crate::translate(&crate::to_spirv(source.path())?, &script))
     };
     for construct in [selection, repetition] {
-        crate::run::dispatch(&translate(nested(construct, MAX_NESTING - 1))??, Cpu::host(), &script)?;
+        crate::run::dispatch(&translate(nested(construct, MAX_NESTING - 1))??, Cpu::host(), Tier::Jit, &script)?;
     }
     for (name, functions) in [
         ("nesting", nested(selection, MAX_NESTING)),

@@ -1,4 +1,4 @@
-//! Runs each file in `tests/shaders` on every vector level, and checks that no damage to it makes the translator panic.
+//! Runs each file in `tests/shaders` in both tiers and on every vector level, and checks that no damage to it makes the translator panic.
 //!
 //! A file is GLSL (`.comp`, `.vert`, `.tesc`, `.geom`, `.frag`) or a compute shader in SPIR-V assembly (`.spvasm`). Its comments hold
 //! the directives that [`script`] describes.
@@ -13,7 +13,7 @@ use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, bail, ensure};
 use libtest_mimic::{Arguments, Trial};
-use scoria_translate::{Cpu, Shader, Stage, spirv};
+use scoria_translate::{Cpu, Shader, Stage, Tier, spirv};
 use script::Script;
 
 const CPUS: [&str; 3] = ["x86-64-v4", "x86-64-v3", "x86-64-v2"];
@@ -29,8 +29,10 @@ fn main() -> Result<()> {
         let case = Arc::new(LazyLock::new(move || Case::load(&path).unwrap_or_else(|error| panic!("{error:#}"))));
         for cpu in CPUS {
             let case = case.clone();
-            trials.push(trial(format!("{name}::{cpu}"), move || case.check(Cpu::named(cpu)?)));
+            trials.push(trial(format!("{name}::{cpu}"), move || case.check(Cpu::named(cpu)?, Tier::Jit)));
         }
+        let interpreted = case.clone();
+        trials.push(trial(format!("{name}::interpreted"), move || interpreted.check(Cpu::host(), Tier::Interpret)));
         trials.push(trial(format!("{name}::damaged"), move || case.survives_damage()));
     }
     trials.sort_by(|a, b| a.name().cmp(b.name()));
@@ -58,9 +60,9 @@ impl Case {
         Ok(Self { script: Script::parse(stage, &std::fs::read_to_string(path)?)?, words: to_spirv(path)? })
     }
 
-    fn check(&self, cpu: Cpu) -> Result<()> {
+    fn check(&self, cpu: Cpu, tier: Tier) -> Result<()> {
         match (translate(&self.words, &self.script), &self.script.error) {
-            (Ok(shader), None) => self.script.check(&shader, &run::dispatch(&shader, cpu, &self.script)?),
+            (Ok(shader), None) => self.script.check(&shader, &run::dispatch(&shader, cpu, tier, &self.script)?),
             (Err(error), Some(expected)) if error.to_string().contains(expected) => Ok(()),
             (Err(error), _) => Err(error.into()),
             (Ok(_), Some(expected)) => bail!("the shader was accepted, but should give `{expected}`"),

@@ -9,8 +9,8 @@
 use anyhow::{Result, ensure};
 use scoria_translate::ir::{OVERREAD, Op};
 use scoria_translate::{
-    Access, Buffer, Builder, BuiltIn, Compiler, Cpu, DebugFlags, Intrinsic, Record, Shader, Slot, Stage, Type, Val,
-    Vals,
+    Access, Buffer, Builder, BuiltIn, Compiler, Cpu, DebugFlags, Intrinsic, Record, Shader, Slot, Stage, Tier, Type,
+    Val, Vals,
 };
 
 use crate::script::{Buffers, Script};
@@ -32,13 +32,13 @@ struct Argument {
 }
 
 /// Gives the buffers as they are afterwards.
-pub fn dispatch(shader: &Shader, cpu: Cpu, script: &Script) -> Result<Buffers> {
+pub fn dispatch(shader: &Shader, cpu: Cpu, tier: Tier, script: &Script) -> Result<Buffers> {
     let b = Builder::new(script.width);
     match shader.stage {
         Stage::Compute => build_workgroup(&b, shader, script.groups),
         _ => build_subgroup(&b, shader),
     }
-    let kernel = Compiler::new(cpu, DebugFlags::empty()).compile("test", b.finish())?;
+    let kernel = Compiler::new(cpu, DebugFlags::empty()).with_tier(tier).compile("test", b.finish())?;
 
     let margin = [CANARY; MARGIN];
     let pad = |bytes: &[u8]| [&margin, bytes, &margin].concat();

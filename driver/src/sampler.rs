@@ -24,7 +24,11 @@ pub struct SamplerInfo {
     pub compare: Option<vk::CompareOp>,
     pub reduction: vk::SamplerReductionMode,
     pub border_color: vk::BorderColor,
+    /// The bits of floats or of integers, for a border colour that is custom.
+    pub custom_border: [u32; 4],
     pub unnormalized: bool,
+    /// The address modes apply to each face of a cube.
+    pub has_cube_seams: bool,
 }
 
 pub struct Sampler {

@@ -40,7 +40,8 @@ pub fn get_requirements2(
     info: &In<vk::ImageMemoryRequirementsInfo2>,
     out: &mut In<vk::MemoryRequirements2>,
 ) {
-    memory::report_requirements(member!(info.image).object().size(), out);
+    let plane = info.next::<vk::ImagePlaneMemoryRequirementsInfo>().map(|plane| plane.plane_aspect);
+    memory::report_requirements(memory_size(member!(info.image).object(), plane), out);
 }
 
 pub fn predict_requirements(
@@ -49,7 +50,17 @@ pub fn predict_requirements(
     out: &mut In<vk::MemoryRequirements2>,
 ) {
     let image = member!(*info.p_create_info).and_then(|image| unbound_image(image).ok());
-    memory::report_requirements(image.map_or(0, |image| image.size()), out);
+    memory::report_requirements(image.map_or(0, |image| memory_size(&image, Some(info.plane_aspect))), out);
+}
+
+/// Of the plane, if the image is disjoint.
+fn memory_size(image: &Image, plane: Option<vk::ImageAspectFlags>) -> u64 {
+    plane.filter(|_| image.info.is_disjoint()).map_or_else(|| image.size(), |plane| or_logged(image.plane_size(plane)))
+}
+
+/// For the queries that cannot return an error.
+fn or_logged<T: Default>(answer: driver::Result<T>) -> T {
+    answer.inspect_err(|error| log::error!("{error}")).unwrap_or_default()
 }
 
 pub fn get_sparse_requirements(_: &Device, _: &Arc<Image>, out: Enumeration<vk::SparseImageMemoryRequirements>) {
@@ -66,7 +77,7 @@ pub fn get_subresource_layout(
     subresource: &In<vk::ImageSubresource>,
     layout: Out<vk::SubresourceLayout>,
 ) {
-    layout.set(subresource_layout(image, subresource));
+    layout.set(or_logged(image.subresource_layout(subresource)));
 }
 
 pub fn get_subresource_layout2(
@@ -75,7 +86,10 @@ pub fn get_subresource_layout2(
     subresource: &In<vk::ImageSubresource2KHR>,
     out: &mut In<vk::SubresourceLayout2KHR>,
 ) {
-    out.subresource_layout = subresource_layout(image, &subresource.image_subresource);
+    out.subresource_layout = or_logged(image.subresource_layout(&subresource.image_subresource));
+    if let Some(host_copy) = out.next_mut::<vk::SubresourceHostMemcpySizeEXT>() {
+        host_copy.size = or_logged(image.packed_size(&subresource.image_subresource));
+    }
 }
 
 pub fn predict_subresource_layout(
@@ -90,10 +104,6 @@ pub fn predict_subresource_layout(
     }
 }
 
-fn subresource_layout(image: &Image, subresource: &vk::ImageSubresource) -> vk::SubresourceLayout {
-    image.subresource_layout(subresource).inspect_err(|error| log::error!("{error}")).unwrap_or_default()
-}
-
 pub fn bind_memory(_: &Device, image: &Arc<Image>, memory: &Arc<Memory>, offset: u64) -> Result {
     Ok(image.bind(memory.clone(), offset)?)
 }
@@ -105,7 +115,11 @@ pub fn bind_memory2(device: &Device, infos: &[In<vk::BindImageMemoryInfo>]) -> R
             Some(alias) => (member!(alias.swapchain).object().memory(alias.image_index), 0),
             None => (member!(info.memory).object(), info.memory_offset),
         };
-        bind_memory(device, member!(info.image).object(), memory, offset)
+        let image = member!(info.image).object();
+        match info.next::<vk::BindImagePlaneMemoryInfo>().filter(|_| image.info.is_disjoint()) {
+            Some(plane) => Ok(image.bind_plane(plane.plane_aspect, memory.clone(), offset)?),
+            None => bind_memory(device, image, memory, offset),
+        }
     })
 }
 
@@ -115,6 +129,11 @@ pub fn create_view(device: &Device, info: &In<vk::ImageViewCreateInfo>, new: New
         format: format(info.format)?,
         components: info.components,
         range: info.subresource_range,
+        min_lod: info.next::<vk::ImageViewMinLodCreateInfoEXT>().map_or(0.0, |limit| limit.min_lod),
+        slices: info.next::<vk::ImageViewSlicedCreateInfoEXT>().map(|slices| (slices.slice_offset, slices.slice_count)),
+        conversion: info
+            .next::<vk::SamplerYcbcrConversionInfo>()
+            .and_then(|it| member!(it.conversion).optional().copied()),
     };
     new.create(ImageView::new(&device.driver, member!(info.image).object().clone(), &view)?)
 }

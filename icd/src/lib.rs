@@ -15,6 +15,7 @@ mod entry_points;
 mod error;
 mod extensions;
 mod ffi;
+mod host_copy;
 mod image;
 mod instance;
 mod memory;

@@ -1,15 +1,16 @@
-//! Samplers.
+//! Samplers and Y′CbCr conversions.
 
 use std::sync::Arc;
 
 use ash::vk;
-use scoria_driver::{Sampler, SamplerInfo};
+use scoria_driver::{Sampler, SamplerInfo, YcbcrConversion};
 
 use crate::device::Device;
-use crate::error::{Error, Result};
-use crate::ffi::{In, New};
+use crate::error::Result;
+use crate::ffi::{In, New, member};
 
 pub fn create_sampler(device: &Device, info: &In<vk::SamplerCreateInfo>, new: New<Arc<Sampler>>) -> Result {
+    let custom = info.next::<vk::SamplerCustomBorderColorCreateInfoEXT>();
     let info = SamplerInfo {
         mag_filter: info.mag_filter,
         min_filter: info.min_filter,
@@ -22,18 +23,24 @@ pub fn create_sampler(device: &Device, info: &In<vk::SamplerCreateInfo>, new: Ne
         compare: (info.compare_enable != vk::FALSE).then_some(info.compare_op),
         reduction: info.next::<vk::SamplerReductionModeCreateInfo>().map(|it| it.reduction_mode).unwrap_or_default(),
         border_color: info.border_color,
+        custom_border: custom.map(|custom| member!(custom.custom_border_color).words()).unwrap_or_default(),
         unnormalized: info.unnormalized_coordinates != vk::FALSE,
+        has_cube_seams: info.flags.contains(vk::SamplerCreateFlags::NON_SEAMLESS_CUBE_MAP_EXT),
     };
     new.create(Sampler::new(&device.driver, &info)?)
 }
 
-/// There are none: Vulkan 1.1 requires the entry points, but not the feature.
-pub enum YcbcrConversion {}
-
+/// The view's conversion is the same as the sampler's, and only the view uses it.
 pub fn create_ycbcr_conversion(
     _: &Device,
-    _: &In<vk::SamplerYcbcrConversionCreateInfo>,
-    _: New<YcbcrConversion>,
+    info: &In<vk::SamplerYcbcrConversionCreateInfo>,
+    new: New<YcbcrConversion>,
 ) -> Result {
-    Err(Error::logged(vk::Result::ERROR_FEATURE_NOT_PRESENT, "YCbCr conversion is not supported"))
+    new.create(YcbcrConversion {
+        model: info.ycbcr_model,
+        range: info.ycbcr_range,
+        components: info.components,
+        chroma_offsets: [info.x_chroma_offset, info.y_chroma_offset],
+        chroma_filter: info.chroma_filter,
+    })
 }

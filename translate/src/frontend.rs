@@ -194,8 +194,11 @@ impl<'b> Request<'b> {
     /// `operands` is as for [`Buffer::atomic`].
     pub fn atomic(&self, op: Atomic, operands: &[Val<'b>]) -> Val<'b> {
         let mut request = self.clone();
-        zip([Operand::Texel(0), Operand::Comparator], operands).for_each(|(role, &value)| request.add(role, value));
-        request.emit(ImageAction::Atomic(op), 1)[0]
+        let (ty, words) = (operands[0].ty(), math::packing::reinterpret(operands, Type::I32));
+        let count = words.len() / operands.len();
+        let role = |index| if count == 1 && index == 1 { Operand::Comparator } else { Operand::Texel(index) };
+        zip(0.., words).for_each(|(index, word)| request.add(role(index), word));
+        math::packing::reinterpret(&request.emit(ImageAction::Atomic(op), count), ty.as_int())[0]
     }
 
     pub fn gather(&self, component: u8) -> Vals<'b> {

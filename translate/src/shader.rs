@@ -335,7 +335,7 @@ pub enum ImageAction {
     /// Gives a texel of a storage image or a storage texel buffer.
     Read,
     Write,
-    /// Takes `Texel(0)`, and gives the old word.
+    /// Takes `Texel(0)`, and gives the old word. With 64 bits it takes two words, and the expected two after them.
     Atomic(Atomic),
     /// Gives an `I32` for each dimension (two for a cube), then the number of layers or cubes if arrayed.
     Size,

@@ -1,18 +1,21 @@
-//! Texel formats: what each one holds, and what the device can do with it.
+//! Texel formats, and what each one holds.
 
 mod astc;
 mod compressed;
 mod eac;
+mod features;
 mod pack;
 mod srgb;
 mod table;
 #[cfg(test)]
 mod tests;
+mod ycbcr;
 
 use std::hash::{Hash, Hasher};
 
 use ash::vk;
 pub(crate) use compressed::Codec;
+pub(crate) use ycbcr::{Part, Ycbcr};
 
 /// How the bits of a component are to be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,6 +58,9 @@ impl Field {
 enum Encoding {
     Fields,
     SharedExponent,
+    /// Components of 64 bits, which are only ever moved. The fields are the first words.
+    Wide,
+    Ycbcr(Ycbcr),
     Compressed(Codec),
     /// Two planes: this depth format, and `S8_UINT`.
     DepthStencil(vk::Format),
@@ -63,7 +69,7 @@ enum Encoding {
 #[derive(Clone, Copy)]
 pub struct Format {
     pub vk: vk::Format,
-    /// The size of a texel, or of a compressed block.
+    /// The size of a texel or of a block, in all planes together.
     pub bytes: u32,
     pub numeric: Numeric,
     /// Red, green, blue and alpha. Depth and stencil are red. A compressed format has those of its decoded texels.
@@ -100,8 +106,33 @@ impl Format {
         match self.encoding {
             Encoding::DepthStencil(_) if aspect == vk::ImageAspectFlags::STENCIL => Self::known(vk::Format::S8_UINT),
             Encoding::DepthStencil(depth) => Self::known(depth),
-            _ => self,
+            _ => self.planar_parts().find(|part| part.aspect == aspect).map_or(self, |part| part.format),
         }
+    }
+
+    /// The formats of a multi-planar format's planes. Any other has none.
+    pub fn plane_formats(&self) -> impl Iterator<Item = &'static Self> {
+        self.planar_parts().map(|part| part.format)
+    }
+
+    pub(crate) fn planar_parts(&self) -> impl Iterator<Item = Part> + use<> {
+        self.ycbcr().filter(|ycbcr| ycbcr.is_planar()).into_iter().flat_map(Ycbcr::parts)
+    }
+
+    pub fn is_planar(&self) -> bool {
+        self.ycbcr().is_some_and(Ycbcr::is_planar)
+    }
+
+    pub(crate) fn ycbcr(&self) -> Option<Ycbcr> {
+        match self.encoding {
+            Encoding::Ycbcr(ycbcr) => Some(ycbcr),
+            _ => None,
+        }
+    }
+
+    /// Whether the components have 64 bits.
+    pub fn is_wide(&self) -> bool {
+        self.encoding == Encoding::Wide
     }
 
     /// Counts from red to the last component that the format has.
@@ -129,7 +160,11 @@ impl Format {
 
     /// The width and height of a block, in texels.
     pub fn block_size(&self) -> [u32; 2] {
-        self.codec().map_or([1, 1], Codec::block_size)
+        match self.encoding {
+            Encoding::Compressed(codec) => codec.block_size(),
+            Encoding::Ycbcr(ycbcr) if !ycbcr.is_planar() => ycbcr.subsampling,
+            _ => [1, 1],
+        }
     }
 
     /// How many blocks cover a width and a height of texels.
@@ -159,49 +194,6 @@ impl Format {
         }
         words
     }
-
-    pub fn optimal_features(&self) -> vk::FormatFeatureFlags {
-        use vk::FormatFeatureFlags as Can;
-        if matches!(self.numeric, Numeric::Uscaled | Numeric::Sscaled) {
-            return Can::empty();
-        }
-        let is_plain = self.is_color() && self.encoding == Encoding::Fields && self.bytes.is_power_of_two();
-        granted([
-            (true, Can::SAMPLED_IMAGE | Can::TRANSFER_SRC | Can::TRANSFER_DST | Can::BLIT_SRC),
-            (!self.is_integer(), Can::SAMPLED_IMAGE_FILTER_LINEAR | Can::SAMPLED_IMAGE_FILTER_MINMAX),
-            (!self.is_compressed(), Can::BLIT_DST),
-            (!self.is_color(), Can::DEPTH_STENCIL_ATTACHMENT),
-            (is_plain, Can::COLOR_ATTACHMENT),
-            (is_plain && !self.is_integer(), Can::COLOR_ATTACHMENT_BLEND),
-            (is_plain && self.numeric != Numeric::Srgb, Can::STORAGE_IMAGE),
-            (self.has_atomics(), Can::STORAGE_IMAGE_ATOMIC),
-        ])
-    }
-
-    /// The host writes linear images unseen, so they cannot be of a format that is decoded or masked on the way in.
-    pub fn linear_features(&self) -> vk::FormatFeatureFlags {
-        granted([(self.is_color() && !self.is_compressed(), self.optimal_features())])
-    }
-
-    pub fn buffer_features(&self) -> vk::FormatFeatureFlags {
-        use vk::FormatFeatureFlags as Can;
-        let as_image = self.linear_features();
-        let is_plain = self.is_color() && self.encoding == Encoding::Fields && self.numeric != Numeric::Srgb;
-        granted([
-            (is_plain, Can::VERTEX_BUFFER),
-            (is_plain && !as_image.is_empty(), Can::UNIFORM_TEXEL_BUFFER),
-            (as_image.contains(Can::STORAGE_IMAGE), Can::STORAGE_TEXEL_BUFFER),
-            (self.has_atomics(), Can::STORAGE_TEXEL_BUFFER_ATOMIC),
-        ])
-    }
-
-    fn has_atomics(&self) -> bool {
-        matches!(self.vk, vk::Format::R32_UINT | vk::Format::R32_SINT | vk::Format::R32_SFLOAT)
-    }
-}
-
-fn granted<const N: usize>(rules: [(bool, vk::FormatFeatureFlags); N]) -> vk::FormatFeatureFlags {
-    rules.iter().filter(|(holds, _)| *holds).fold(vk::FormatFeatureFlags::empty(), |all, &(_, features)| all | features)
 }
 
 impl PartialEq for Format {

@@ -6,13 +6,16 @@ use std::sync::LazyLock;
 use ash::vk::{self, Format as F, ImageAspectFlags as Aspect};
 
 use super::Numeric::{self, Float, Sint, Snorm, Srgb, Sscaled, Uint, Unorm, Uscaled};
-use super::{Codec, Encoding, Field, Format};
+use super::ycbcr::Arrangement::{self, ChromaFirst, LumaFirst, ThreePlanes, TwoPlanes};
+use super::{Codec, Encoding, Field, Format, Ycbcr};
 
 /// The first and last of each run of format numbers.
-const RUNS: [(F, F); 3] = [
+const RUNS: [(F, F); 5] = [
     (F::UNDEFINED, F::ASTC_12X12_SRGB_BLOCK),
     (F::A4R4G4B4_UNORM_PACK16, F::A4B4G4R4_UNORM_PACK16),
     (F::A1B5G5R5_UNORM_PACK16_KHR, F::A8_UNORM_KHR),
+    (F::G8B8G8R8_422_UNORM, F::G16_B16_R16_3PLANE_444_UNORM),
+    (F::G8_B8R8_2PLANE_444_UNORM, F::G16_B16R16_2PLANE_444_UNORM),
 ];
 
 /// Room for all of those.
@@ -21,6 +24,24 @@ const COUNT: usize = 256;
 #[rustfmt::skip]
 const ASTC_BLOCKS: [(u32, u32); 14] =
     [(4, 4), (5, 4), (5, 5), (6, 5), (6, 6), (8, 5), (8, 6), (8, 8), (10, 5), (10, 6), (10, 8), (10, 10), (12, 10), (12, 12)];
+
+/// For each depth of Y′CbCr: the first of its run, its two-plane 4:4:4 format, its bits, and its plain formats.
+#[rustfmt::skip]
+const YCBCR_DEPTHS: [(F, F, u32, [F; 3]); 4] = [
+    (F::G8B8G8R8_422_UNORM, F::G8_B8R8_2PLANE_444_UNORM, 8, [F::R8_UNORM, F::R8G8_UNORM, F::R8G8B8A8_UNORM]),
+    (F::G10X6B10X6G10X6R10X6_422_UNORM_4PACK16, F::G10X6_B10X6R10X6_2PLANE_444_UNORM_3PACK16, 10,
+        [F::R10X6_UNORM_PACK16, F::R10X6G10X6_UNORM_2PACK16, F::R10X6G10X6B10X6A10X6_UNORM_4PACK16]),
+    (F::G12X4B12X4G12X4R12X4_422_UNORM_4PACK16, F::G12X4_B12X4R12X4_2PLANE_444_UNORM_3PACK16, 12,
+        [F::R12X4_UNORM_PACK16, F::R12X4G12X4_UNORM_2PACK16, F::R12X4G12X4B12X4A12X4_UNORM_4PACK16]),
+    (F::G16B16G16R16_422_UNORM, F::G16_B16R16_2PLANE_444_UNORM, 16, [F::R16_UNORM, F::R16G16_UNORM, F::R16G16B16A16_UNORM]),
+];
+
+/// The arrangement and the subsampling of each format in such a run.
+#[rustfmt::skip]
+const YCBCR_RUN: [(Arrangement, [u32; 2]); 7] = [
+    (LumaFirst, [2, 1]), (ChromaFirst, [2, 1]), (ThreePlanes, [2, 2]), (TwoPlanes, [2, 2]), (ThreePlanes, [2, 1]),
+    (TwoPlanes, [2, 1]), (ThreePlanes, [1, 1]),
+];
 
 pub(super) static FORMATS: LazyLock<[Option<Format>; COUNT]> = LazyLock::new(|| {
     const NARROW: &[Numeric] = &[Unorm, Snorm, Uscaled, Sscaled, Uint, Sint, Srgb];
@@ -57,6 +78,16 @@ pub(super) static FORMATS: LazyLock<[Option<Format>; COUNT]> = LazyLock::new(|| 
         (F::R32G32_UINT, array("RG", 32), WIDE),
         (F::R32G32B32_UINT, array("RGB", 32), WIDE),
         (F::R32G32B32A32_UINT, array("RGBA", 32), WIDE),
+        (F::R64_UINT, wide(1), WIDE),
+        (F::R64G64_UINT, wide(2), WIDE),
+        (F::R64G64B64_UINT, wide(3), WIDE),
+        (F::R64G64B64A64_UINT, wide(4), WIDE),
+        (F::R10X6_UNORM_PACK16, array("R", 10), &[Unorm]),
+        (F::R10X6G10X6_UNORM_2PACK16, array("RG", 10), &[Unorm]),
+        (F::R10X6G10X6B10X6A10X6_UNORM_4PACK16, array("RGBA", 10), &[Unorm]),
+        (F::R12X4_UNORM_PACK16, array("R", 12), &[Unorm]),
+        (F::R12X4G12X4_UNORM_2PACK16, array("RG", 12), &[Unorm]),
+        (F::R12X4G12X4B12X4A12X4_UNORM_4PACK16, array("RGBA", 12), &[Unorm]),
         (F::B10G11R11_UFLOAT_PACK32, packed("BGR", &[10, 11, 11]), &[Float]),
         (F::E5B9G9R9_UFLOAT_PACK32, shared_exponent(), &[Float]),
         (F::D16_UNORM, with_aspects(Aspect::DEPTH, array("R", 16)), &[Unorm]),
@@ -88,8 +119,14 @@ pub(super) static FORMATS: LazyLock<[Option<Format>; COUNT]> = LazyLock::new(|| 
     let astc_rows = (F::ASTC_4X4_UNORM_BLOCK.as_raw()..).step_by(2).zip(ASTC_BLOCKS).map(|(raw, (width, height))| {
         (F::from_raw(raw), compressed(Codec::Astc { width, height }, array("RGBA", 8)), &[Unorm, Srgb][..])
     });
+    let ycbcr_rows = YCBCR_DEPTHS.into_iter().flat_map(|(first, full, bits, plain)| {
+        let run = (first.as_raw()..).map(F::from_raw).zip(YCBCR_RUN).chain([(full, (TwoPlanes, [1, 1]))]);
+        run.map(move |(vk, (arrangement, subsampling))| {
+            (vk, ycbcr(bits, Ycbcr { arrangement, plain, subsampling }), &[Unorm][..])
+        })
+    });
     let mut formats = [None; COUNT];
-    for (first, layout, classes) in rows.iter().copied().chain(astc_rows) {
+    for (first, layout, classes) in rows.iter().copied().chain(astc_rows).chain(ycbcr_rows) {
         for (vk, &numeric) in (first.as_raw()..).map(F::from_raw).zip(classes) {
             formats[index(vk).expect("every row is in a run")] = Some(Format { vk, numeric, ..layout });
         }
@@ -121,9 +158,17 @@ fn fields(components: impl Iterator<Item = (char, u32)>) -> Format {
     Format { vk: F::UNDEFINED, bytes: offset / 8, numeric: Unorm, fields, aspects, encoding }
 }
 
-/// Components of one size, in the order of their addresses.
+/// Components of one size, in the order of their addresses. Each is in the highest bits of whole bytes.
 fn array(order: &str, bits: u32) -> Format {
-    fields(order.chars().map(|letter| (letter, bits)))
+    fields(order.chars().flat_map(|letter| [('X', bits.next_multiple_of(8) - bits), (letter, bits)]))
+}
+
+fn wide(components: usize) -> Format {
+    Format { encoding: Encoding::Wide, ..array(&"RGBAXXXX"[..2 * components], 32) }
+}
+
+fn ycbcr(bits: u32, ycbcr: Ycbcr) -> Format {
+    Format { encoding: Encoding::Ycbcr(ycbcr), ..array(if ycbcr.is_planar() { "RGB" } else { "RGBX" }, bits) }
 }
 
 /// Components of one word, from the highest bit down, as in the format's name.

@@ -1,7 +1,7 @@
 use ash::vk::{self, Format as F};
 use scoria_translate::Builder;
 
-use super::{Format, Numeric};
+use super::{Encoding, Format, Numeric};
 
 fn decode(format: &Format, words: [u32; 4]) -> [u32; 4] {
     let b = Builder::new(1);
@@ -14,14 +14,16 @@ fn encode(format: F, color: [f32; 4]) -> u32 {
 
 #[test]
 fn the_table_agrees_with_the_names() {
-    for format in Format::all().filter(|format| format.is_color() && !format.is_compressed()) {
-        let name = format!("{format:?}");
+    let is_plain =
+        |format: &Format| format.is_color() && matches!(format.encoding, Encoding::Fields | Encoding::SharedExponent);
+    for format in Format::all().filter(|format| is_plain(format)) {
+        let name = format!("{format:?}").replace("X6", "").replace("X4", "");
         let [layout, class, ..] = name.split('_').collect::<Vec<_>>()[..] else { panic!("{name} has no class") };
         assert!(class.contains(&format!("{:?}", format.numeric).to_uppercase()), "{name}");
         let mut fields: Vec<_> =
             format.fields.iter().zip("RGBA".chars()).filter_map(|(f, c)| Some(((*f)?, c))).collect();
         fields.sort_by_key(|(field, _)| field.offset);
-        if name.contains("PACK") {
+        if name.contains("_PACK") {
             fields.reverse();
         }
         let spelt: String = fields.iter().map(|(field, letter)| format!("{letter}{}", field.bits)).collect();
@@ -44,7 +46,7 @@ fn known_colours_pack_to_known_words() {
 
 #[test]
 fn texels_survive_unpacking_and_packing() {
-    for format in Format::all().filter(|format| format.encoding == super::Encoding::Fields) {
+    for format in Format::all().filter(|format| format.encoding == Encoding::Fields) {
         for step in 0..=255u32 {
             let used = format.component_bits(vk::ColorComponentFlags::RGBA);
             let words = used.map(|bits| (step * 0x0101_0101) & bits);

@@ -77,7 +77,7 @@ fn image_with_levels(device: &Device, format: vk::Format, size: [u32; 2], levels
     })?;
     image.bind(Memory::allocate(image.size())?, 0)?;
     let range = vk::ImageSubresourceRange::default().aspect_mask(format.aspects).level_count(levels).layer_count(1);
-    let info = ViewInfo { view_type: vk::ImageViewType::TYPE_2D, format, components: Default::default(), range };
+    let info = ViewInfo::new(vk::ImageViewType::TYPE_2D, format, range);
     ImageView::new(device, image, &info)
 }
 

@@ -70,8 +70,7 @@ pub fn everything(image: &Image) -> vk::ImageSubresourceRange {
 
 pub fn view(device: &Device, image: &Arc<Image>, format: vk::Format) -> Arc<ImageView> {
     let view_type = if image.info.is_3d() { vk::ImageViewType::TYPE_3D } else { vk::ImageViewType::TYPE_2D_ARRAY };
-    let info =
-        ViewInfo { view_type, format: Format::known(format), components: Default::default(), range: everything(image) };
+    let info = ViewInfo::new(view_type, Format::known(format), everything(image));
     ImageView::new(device, image.clone(), &info).unwrap()
 }
 

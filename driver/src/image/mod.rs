@@ -1,8 +1,10 @@
 //! Images, and the views through which shaders and the renderer reach them.
 
+mod conversion;
 #[cfg(test)]
 pub(crate) mod fixture;
 mod layout;
+mod texels;
 mod view;
 
 use std::ops::Range;
@@ -10,10 +12,13 @@ use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, OnceLock};
 
 use ash::vk;
+pub use conversion::YcbcrConversion;
 pub(crate) use layout::{Contents, Plane};
 pub use layout::{MAX_IMAGE_LAYERS, MAX_IMAGE_LEVELS, MAX_IMAGE_PLANE_SIZE, MAX_IMAGE_SIZE, MAX_IMAGE_SIZE_3D};
+use parking_lot::Mutex;
+use scoria_translate::Key;
 use smallvec::SmallVec;
-pub(crate) use view::Texels;
+pub(crate) use texels::Texels;
 pub use view::{ImageView, Surface, ViewInfo};
 
 use crate::memory::Placement;
@@ -38,6 +43,22 @@ impl ImageInfo {
         let shrink = |size: u32| size.unbounded_shr(level).max(1);
         let vk::Extent3D { width, height, depth } = self.extent;
         vk::Extent3D { width: shrink(width), height: shrink(height), depth: shrink(depth) }
+    }
+
+    /// The width and height of a level, in samples that each stand for this many texels.
+    pub(crate) fn sample_counts(&self, level: u32, [across, down]: [u32; 2]) -> [u32; 2] {
+        let extent = self.level_extent(level);
+        [extent.width.div_ceil(across), extent.height.div_ceil(down)]
+    }
+
+    /// Whether each plane is bound to memory by itself.
+    pub fn is_disjoint(&self) -> bool {
+        self.format.is_planar() && self.flags.contains(vk::ImageCreateFlags::DISJOINT)
+    }
+
+    /// Whether the host may write compressed blocks unseen.
+    pub(crate) fn has_mapped_blocks(&self) -> bool {
+        self.linear && self.format.is_compressed()
     }
 
     pub(crate) fn is_3d(&self) -> bool {
@@ -65,27 +86,64 @@ impl ImageInfo {
 pub struct Image {
     pub info: ImageInfo,
     pub(crate) planes: SmallVec<[Plane; 2]>,
-    size: u64,
-    placement: OnceLock<Placement>,
+    backings: Vec<Backing>,
     /// A bit for each level whose blocks were written through an uncompressed view, and are yet to be decoded.
     pub(crate) stale_levels: AtomicU32,
+    /// Of the mapped blocks, if the decoded copy was made from all of them at once.
+    pub(crate) decoded_hash: Mutex<Option<Key>>,
+}
+
+/// A block of memory that holds one plane or several.
+struct Backing {
+    size: u64,
+    placement: OnceLock<Placement>,
+}
+
+impl Backing {
+    fn bind(&self, memory: Arc<Memory>, offset: u64) -> Result<()> {
+        let placement = Placement::new(memory, offset, self.size)?;
+        self.placement.set(placement).map_err(|_| Error::Invalid("the image is already bound to memory".into()))
+    }
 }
 
 impl Image {
     pub fn new(info: &ImageInfo) -> Result<Arc<Self>> {
         info.check()?;
-        let (planes, size) = layout::lay_out(info)?;
-        Ok(Arc::new(Self { info: *info, planes, size, placement: OnceLock::new(), stale_levels: AtomicU32::new(0) }))
+        let (planes, sizes) = layout::lay_out(info)?;
+        let backings: Vec<_> = sizes.into_iter().map(|size| Backing { size, placement: OnceLock::new() }).collect();
+        if info.has_mapped_blocks() {
+            // These are decoded unasked, so never into memory that another resource may alias.
+            backings[1..].iter().try_for_each(|decoded| decoded.bind(Memory::allocate(decoded.size)?, 0))?;
+        }
+        Ok(Arc::new(Self { info: *info, planes, backings, stale_levels: 0.into(), decoded_hash: Mutex::default() }))
     }
 
-    /// The bytes of memory that the image needs.
+    /// The bytes of memory that the image needs, unless it is disjoint.
     pub fn size(&self) -> u64 {
-        self.size
+        self.backings[0].size
     }
 
     pub fn bind(&self, memory: Arc<Memory>, offset: u64) -> Result<()> {
-        let placement = Placement::new(memory, offset, self.size)?;
-        self.placement.set(placement).map_err(|_| Error::Invalid("the image is already bound to memory".into()))
+        self.backings[0].bind(memory, offset)
+    }
+
+    /// The bytes of memory that one plane of a disjoint image needs.
+    pub fn plane_size(&self, aspect: vk::ImageAspectFlags) -> Result<u64> {
+        Ok(self.backings[self.plane(aspect)?.backing].size)
+    }
+
+    pub fn bind_plane(&self, aspect: vk::ImageAspectFlags, memory: Arc<Memory>, offset: u64) -> Result<()> {
+        self.backings[self.plane(aspect)?.backing].bind(memory, offset)
+    }
+
+    /// The bytes of one layer of a level, with no gaps between its rows.
+    pub fn packed_size(&self, subresource: &vk::ImageSubresource) -> Result<u64> {
+        let plane = self.plane(subresource.aspect_mask)?;
+        let level = plane.levels[self.levels(subresource.mip_level, 1)?.start as usize];
+        Ok([plane.format.bytes, level.width, level.height, level.slices / self.info.layers]
+            .map(u64::from)
+            .iter()
+            .product())
     }
 
     pub fn subresource_layout(&self, subresource: &vk::ImageSubresource) -> Result<vk::SubresourceLayout> {
@@ -100,8 +158,13 @@ impl Image {
         })
     }
 
-    pub(crate) fn address(&self) -> Result<u64> {
-        self.placement.get().map(Placement::address).ok_or_else(|| Error::Invalid("the image has no memory".into()))
+    /// What the offsets of the plane's levels count from.
+    pub(crate) fn address(&self, plane: &Plane) -> Result<u64> {
+        self.backings[plane.backing]
+            .placement
+            .get()
+            .map(Placement::address)
+            .ok_or_else(|| Error::Invalid("the image has no memory".into()))
     }
 
     /// The planes that hold any of the aspects.

@@ -6,10 +6,9 @@ use std::sync::atomic::Ordering;
 
 use ash::vk;
 
-use super::{Contents, Image, subrange};
+use super::{Image, Texels, YcbcrConversion, subrange};
 use crate::descriptor::{Handle, Slot};
-use crate::sampling::{ImageKey, ImageRecord, LevelTable};
-use crate::{Device, Error, Format, Result};
+use crate::{Device, Format, Result};
 
 #[derive(Clone, Copy, Debug)]
 pub struct ViewInfo {
@@ -17,6 +16,29 @@ pub struct ViewInfo {
     pub format: &'static Format,
     pub components: vk::ComponentMapping,
     pub range: vk::ImageSubresourceRange,
+    /// The finest level that is read, counted in the image's levels.
+    pub min_lod: f32,
+    /// The first and the count of the slices that a 3D view shows as a storage image.
+    pub slices: Option<(u32, u32)>,
+    pub conversion: Option<YcbcrConversion>,
+}
+
+impl ViewInfo {
+    /// A view that shows the texels as they are.
+    pub fn new(view_type: vk::ImageViewType, format: &'static Format, range: vk::ImageSubresourceRange) -> Self {
+        Self { view_type, format, components: Default::default(), range, min_lod: 0.0, slices: None, conversion: None }
+    }
+
+    /// The levels and the layers.
+    pub(super) fn ranges(&self, image: &Image) -> Result<(Range<u32>, Range<u32>)> {
+        let levels = image.levels(self.range.base_mip_level, self.range.level_count)?;
+        let total = image.info.layers * image.info.level_extent(levels.start).depth;
+        let layers = match self.view_type {
+            vk::ImageViewType::TYPE_3D => 0..total,
+            _ => subrange("layer", self.range.base_array_layer, self.range.layer_count, total)?,
+        };
+        Ok((levels, layers))
+    }
 }
 
 /// One layer of a view's first level: rows of texels, and each sample in a plane of its own.
@@ -41,6 +63,8 @@ pub struct ImageView {
     _texels: Texels,
     pub image: Arc<Image>,
     pub format: &'static Format,
+    /// The plane that stands for colour, in a view of a multi-planar image.
+    plane: Option<vk::ImageAspectFlags>,
     pub levels: Range<u32>,
     /// For a 3D image, slices of the first level.
     pub layers: Range<u32>,
@@ -49,13 +73,14 @@ pub struct ImageView {
 impl ImageView {
     pub fn new(device: &Device, image: Arc<Image>, info: &ViewInfo) -> Result<Arc<Self>> {
         let texels = Texels::new(&image, info)?;
-        if texels.key.exposes_blocks() {
+        if texels.key.exposes_blocks() || image.info.has_mapped_blocks() {
             device.resources.watch_blocks(&image);
         }
         let slot = device.resources.reserve()?;
         slot.publish(texels.key.into_bits(), texels.record);
-        let (levels, layers) = ranges(&image, info)?;
-        Ok(Arc::new(Self { slot, _texels: texels, image, format: info.format, levels, layers }))
+        let (levels, layers) = info.ranges(&image)?;
+        let plane = image.info.format.is_planar().then_some(info.range.aspect_mask);
+        Ok(Arc::new(Self { slot, _texels: texels, image, format: info.format, plane, levels, layers }))
     }
 
     pub fn samples(&self) -> u32 {
@@ -64,14 +89,14 @@ impl ImageView {
 
     /// Gives nothing if the view has no such aspect or layer. The memory lives as long as the view.
     pub fn surface(&self, aspect: vk::ImageAspectFlags, layer: u32) -> Option<Surface> {
-        let plane = self.image.planes(aspect).next()?;
+        let plane = self.image.planes(self.plane.unwrap_or(aspect)).next()?;
         let level = &plane.levels[self.levels.start as usize];
         let slice = self.layers.clone().nth(layer as usize)? * self.samples();
         if plane.format.is_compressed() {
             self.image.stale_levels.fetch_or(1 << self.levels.start, Ordering::Relaxed);
         }
         Some(Surface {
-            address: (self.image.address().ok()? + level.offset + level.slice_pitch * u64::from(slice)) as *mut u8,
+            address: (self.image.address(plane).ok()? + level.offset + level.slice_pitch * u64::from(slice)) as *mut u8,
             width: level.width,
             height: level.height,
             row_pitch: level.row_pitch as usize,
@@ -83,74 +108,4 @@ impl ImageView {
     pub(crate) fn handle(&self) -> Handle {
         self.slot.handle()
     }
-}
-
-/// What generated code needs to reach the texels of a view. The record is valid while this and the image live.
-pub(crate) struct Texels {
-    pub key: ImageKey,
-    pub record: ImageRecord,
-    _table: Box<LevelTable>,
-}
-
-impl Texels {
-    pub fn new(image: &Image, info: &ViewInfo) -> Result<Self> {
-        let (levels, layers) = ranges(image, info)?;
-        let format = info.format.plane(info.range.aspect_mask);
-        let plane = match format.codec() {
-            Some(codec) => image.planes.iter().find(|plane| plane.contents == Contents::Decoded(codec)),
-            None => Some(image.plane(info.range.aspect_mask)?),
-        };
-        let Some(plane) = plane.filter(|plane| plane.format.bytes == format.decoded().bytes) else {
-            return Err(Error::Invalid(format!("an image of {:?} cannot be viewed as {format:?}", image.info.format)));
-        };
-        let is_3d = info.view_type == vk::ImageViewType::TYPE_3D;
-        let exposes_blocks = plane.format.is_compressed();
-        // Neither a count of blocks nor a range of slices halves from level to level.
-        let level_count = if exposes_blocks || image.info.is_3d() != is_3d { 1 } else { levels.len() };
-        let viewed = &plane.levels[levels.start as usize..][..level_count];
-
-        let extent = image.info.level_extent(levels.start);
-        let [width, height] = plane.format.blocks([extent.width, extent.height]);
-        let depth = if is_3d { extent.depth } else { 1 };
-        let first_slice = u64::from(layers.start * image.info.samples);
-        let start = viewed[0].offset + viewed[0].slice_pitch * first_slice;
-        let mut table = Box::<LevelTable>::default();
-        for (index, level) in viewed.iter().enumerate() {
-            table.offset[index] = (level.offset + level.slice_pitch * first_slice - start) as u32;
-            table.row_pitch[index] = level.row_pitch as u32;
-            table.slice_pitch[index] = level.slice_pitch as u32;
-            for (last, size) in table.last.iter_mut().zip([width, height, depth]) {
-                last[index] = (size >> index).max(1) - 1;
-            }
-        }
-        table.stale_levels = image.stale_levels.as_ptr() as u64;
-        table.first_level_bit = 1 << levels.start;
-
-        let record = ImageRecord {
-            address: image.address()? + start,
-            width,
-            height,
-            depth,
-            layers: if is_3d { 1 } else { layers.len() as u32 },
-            levels: level_count as u32,
-            samples: image.info.samples,
-            row_pitch: table.row_pitch[0],
-            slice_pitch: table.slice_pitch[0],
-            level_table: &raw const *table as u64,
-        };
-        let key =
-            ImageKey::of(format, info.components).with_has_mips(level_count > 1).with_exposes_blocks(exposes_blocks);
-        Ok(Self { key, record, _table: table })
-    }
-}
-
-/// The levels and the layers of a view.
-fn ranges(image: &Image, info: &ViewInfo) -> Result<(Range<u32>, Range<u32>)> {
-    let levels = image.levels(info.range.base_mip_level, info.range.level_count)?;
-    let total = image.info.layers * image.info.level_extent(levels.start).depth;
-    let layers = match info.view_type {
-        vk::ImageViewType::TYPE_3D => 0..total,
-        _ => subrange("layer", info.range.base_array_layer, info.range.layer_count, total)?,
-    };
-    Ok((levels, layers))
 }

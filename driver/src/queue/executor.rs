@@ -46,6 +46,7 @@ impl Executor {
 
     /// Runs a list that was submitted.
     pub fn run(&mut self, scheduler: &Shared, list: &CommandList) -> Result<()> {
+        transfer::decode_mapped_blocks(&self.device)?;
         self.run_list(scheduler, list)?;
         self.barrier()
     }

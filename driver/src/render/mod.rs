@@ -20,6 +20,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ash::vk;
 pub use commands::*;
+pub(crate) use kernels::resolve::combine_samples;
 use parking_lot::Mutex;
 
 use self::batch::{Batch, Clear, Work};

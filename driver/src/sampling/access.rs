@@ -2,11 +2,15 @@
 
 use std::mem::offset_of;
 
+use scoria_translate::math::packing::reinterpret;
 use scoria_translate::{Access, Atomic, Binary, Buffer, Dimension, ImageAction, Operand, Type, Val, Vals};
 
 use super::{LevelTable, Request, Texture};
 
 pub(super) fn perform<'b>(request: &Request<'b>, texture: &Texture<'b>) -> Vals<'b> {
+    // Only sampled images are fetched from, or asked about a level.
+    let is_storage = request.form.action != ImageAction::Fetch && request.int(Operand::Lod).is_none();
+    let texture = &if is_storage && texture.key.is_sliced() { texture.companion(0, texture.format) } else { *texture };
     match request.form.action {
         ImageAction::Fetch => read(request, texture, Access::ReadOnly),
         ImageAction::Write => write(request, texture),
@@ -38,6 +42,9 @@ fn at_texel<'b>(
     for (operand, count) in counts {
         inside = request.int(operand).map_or(inside, |index| inside & index.ult(count));
     }
+    if let Some(min_lod) = texture.min_lod() {
+        inside = inside & request.int_or_zero(Operand::Lod).uge(min_lod.to_i32());
+    }
     if request.form.dimension != Dimension::D3 {
         let layer = request.int_or_zero(Operand::Layer);
         position[2] = request.int(Operand::Sample).map_or(layer, |sample| layer * texture.samples() + sample);
@@ -64,7 +71,7 @@ fn write<'b>(request: &Request<'b>, texture: &Texture<'b>) -> Vals<'b> {
 }
 
 fn mark_stale(texture: &Texture) {
-    let table = Buffer::fixed(texture.level_table());
+    let table = texture.table();
     let stale = Buffer::unbounded(table.load(Type::I64, offset_of!(LevelTable, stale_levels)), Access::Global);
     let bit = table.load(Type::I32, offset_of!(LevelTable, first_level_bit));
     texture
@@ -73,13 +80,18 @@ fn mark_stale(texture: &Texture) {
 }
 
 fn atomic<'b>(request: &Request<'b>, texture: &Texture<'b>, op: Atomic) -> Vals<'b> {
-    if texture.format.bytes != 4 {
-        return Vals::from_slice(&[request.b.u32(0)]);
+    let (words, is_wide) = (request.result_count(), request.is_wide_atomic());
+    if texture.format.bytes as usize != 4 * words {
+        return Vals::from_elem(request.b.u32(0), words);
     }
-    let operands = [Operand::Texel(0), Operand::Comparator].map(|operand| request.int_or_zero(operand));
+    let operands = if is_wide {
+        reinterpret(&[0, 1, 2, 3].map(|word| request.int_or_zero(Operand::Texel(word))), Type::I64)
+    } else {
+        [Operand::Texel(0), Operand::Comparator].map(|operand| request.int_or_zero(operand)).into_iter().collect()
+    };
     let operands = &operands[..if op == Atomic::CompareExchange { 2 } else { 1 }];
-    at_texel(request, texture, 1, |offset| {
-        Vals::from_slice(&[texture.texels(Access::Global).atomic(op, offset, operands)])
+    at_texel(request, texture, words, |offset| {
+        reinterpret(&[texture.texels(Access::Global).atomic(op, offset, operands)], Type::I32)
     })
 }
 

@@ -16,7 +16,7 @@ const TAP_SLACK: f64 = 0.1;
 pub struct Line<'b> {
     /// A float, from one up.
     pub taps: Val<'b>,
-    /// The change in the coordinates from one end to the other.
+    /// The change in the instruction's coordinates from one end to the other.
     pub extent: [Val<'b>; 3],
 }
 
@@ -40,7 +40,8 @@ impl<'b> Sampling<'_, 'b> {
         let lowest = given(Operand::MinLod).map_or(lowest, |floor| floor.max(lowest));
         let highest = self.number(offset_of!(SamplerRecord, max_lod));
         // Clamping the bounds, which are uniform, costs less than clamping each lane twice.
-        let [first, last] = [lowest, highest].map(|bound| bound.clamp(0.0, (self.texture.levels() - 1).to_f32()));
+        let finest = self.texture.min_lod().unwrap_or_else(|| lowest.like(0.0));
+        let [first, last] = [lowest, highest].map(|bound| bound.clamp(finest, (self.texture.levels() - 1).to_f32()));
         Detail { biased, clamped: biased.clamp(lowest, highest), level: biased.clamp(first, last), line }
     }
 
@@ -53,14 +54,14 @@ impl<'b> Sampling<'_, 'b> {
                 .fold(texels(0) * texels(0), |sum, axis| texels(axis).mul_add(texels(axis), sum))
         });
         let longer = along_x.max(along_y);
-        if !self.key.anisotropic() || self.face.is_some() {
+        if !self.key.anisotropic() {
             return (half_log2(longer), None);
         }
         // All of these are squares. A side shorter than a texel needs no more taps than one of a texel.
         let limit = self.number(offset_of!(SamplerRecord, max_anisotropy));
         let shorter = along_x.min(along_y).max(longer * (1.0 / (limit * limit)));
         let taps = ((longer / shorter.max(1.0)).sqrt() - TAP_SLACK).ceil().clamp(1.0, limit.ceil());
-        let [x, y] = self.gradients;
+        let [x, y] = [Operand::GradX, Operand::GradY].map(|gradient| self.request.vector(gradient));
         let extent = std::array::from_fn(|axis| along_x.gt(along_y).select(x[axis], y[axis]));
         (half_log2(shorter), Some(Line { taps, extent }))
     }

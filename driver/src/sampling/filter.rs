@@ -1,9 +1,12 @@
 //! Loads the texels around a position in one level, and blends them.
 
+use std::mem::offset_of;
+
 use ash::vk;
-use scoria_translate::{Binary, Operand, Val, Vals};
+use scoria_translate::{Binary, Operand, Type, Val, Vals};
 use smallvec::{SmallVec, smallvec};
 
+use super::SamplerRecord;
 use super::address::{Axis, FRACTION_BITS, ONE, Purpose, Second, Span, Tap, inside};
 use super::cube::Face;
 use super::sample::Sampling;
@@ -14,18 +17,18 @@ use crate::format::{Field, Numeric};
 type Corners<T> = SmallVec<[T; 8]>;
 
 impl<'b> Sampling<'_, 'b> {
-    pub(super) fn nearest(&self, level: &Level<'b>, coords: [Val<'b>; 3]) -> Vals<'b> {
-        let taps = self.taps(|axis| self.axis(level, axis).nearest(coords[axis]));
+    pub(super) fn nearest(&self, level: &Level<'b>) -> Vals<'b> {
+        let taps = self.taps(|axis| self.axis(level, axis).nearest(self.coords[axis]));
         let words = self.texture.load(level.offset(taps.map(|tap| tap.index)));
         self.components(&self.bordered(words, taps))
     }
 
-    pub(super) fn linear(&self, level: &Level<'b>, coords: [Val<'b>; 3], purpose: Purpose<'b>) -> Vals<'b> {
-        if let Some(face) = self.face {
-            let (texels, weights) = self.cube_corners(face, level, coords, purpose);
+    pub(super) fn linear(&self, level: &Level<'b>, purpose: Purpose<'b>) -> Vals<'b> {
+        if let Some(face) = self.seamless_face() {
+            let (texels, weights) = self.cube_corners(face, level, purpose);
             return self.blend(&texels, &weights);
         }
-        let (texels, weights) = self.corners(level, coords, purpose);
+        let (texels, weights) = self.corners(level, purpose);
         let format = self.texture.format;
         let has_bytes = format.numeric == Numeric::Unorm && format.fields.iter().flatten().all(|field| field.bits == 8);
         if has_bytes && self.key.averages() && self.request.float(Operand::Reference).is_none() {
@@ -36,14 +39,10 @@ impl<'b> Sampling<'_, 'b> {
     }
 
     /// The words of the texels around a position, and for each axis the weight of its second texel.
-    pub(super) fn corners(
-        &self,
-        level: &Level<'b>,
-        coords: [Val<'b>; 3],
-        purpose: Purpose<'b>,
-    ) -> (Corners<Vals<'b>>, Vals<'b>) {
+    pub(super) fn corners(&self, level: &Level<'b>, purpose: Purpose<'b>) -> (Corners<Vals<'b>>, Vals<'b>) {
         let axes = 0..self.request.form.axes();
-        let spans: SmallVec<[Span; 3]> = axes.map(|axis| self.axis(level, axis).span(coords[axis], purpose)).collect();
+        let spans: SmallVec<[Span; 3]> =
+            axes.map(|axis| self.axis(level, axis).span(self.coords[axis], purpose)).collect();
         let taps: Corners<[Tap; 3]> =
             (0..1 << spans.len()).map(|corner| self.taps(|axis| spans[axis].taps[corner >> axis & 1])).collect();
         let offsets: Corners<Val> = taps.iter().map(|taps| level.offset(taps.map(|tap| tap.index))).collect();
@@ -78,12 +77,12 @@ impl<'b> Sampling<'_, 'b> {
         &self,
         face: Face<'b>,
         level: &Level<'b>,
-        coords: [Val<'b>; 3],
         purpose: Purpose<'b>,
     ) -> (Corners<Vals<'b>>, Corners<Val<'b>>) {
         let texture = &self.texture;
         let size = level.size[0].umin(level.size[1]);
-        let [(x, x_weight), (y, y_weight)] = [0, 1].map(|axis| self.axis(level, axis).unwrapped(coords[axis], purpose));
+        let [(x, x_weight), (y, y_weight)] =
+            [0, 1].map(|axis| self.axis(level, axis).unwrapped(self.coords[axis], purpose));
         let weights = corner_weights(&[x_weight, y_weight]);
         let merged = texture.b.choose(x.umax(y).ult(size - 1).all(), true, |is_within_face| {
             if is_within_face {
@@ -112,7 +111,11 @@ impl<'b> Sampling<'_, 'b> {
 
     fn axis(&self, level: &Level<'b>, axis: usize) -> Axis<'b> {
         Axis {
-            mode: if self.face.is_some() { vk::SamplerAddressMode::CLAMP_TO_EDGE } else { self.key.address_mode(axis) },
+            mode: if self.seamless_face().is_some() {
+                vk::SamplerAddressMode::CLAMP_TO_EDGE
+            } else {
+                self.key.address_mode(axis)
+            },
             size: level.size[axis],
             offset: self.request.int(Operand::Offset(axis as u8)),
             unnormalized: self.key.unnormalized(),
@@ -128,17 +131,17 @@ impl<'b> Sampling<'_, 'b> {
         })
     }
 
-    /// Every format can hold the standard border colours, so a border is just another texel.
+    /// A border is just another texel: every format holds the standard colours, and a custom one may be rounded.
     fn bordered(&self, words: Vals<'b>, [x, y, z]: [Tap<'b>; 3]) -> Vals<'b> {
         let (format, b) = (self.texture.format, self.texture.b);
-        let [color, alpha] = [self.key.border_white(), self.key.border_opaque()].map(|one| format.literal(b, one));
+        let color = if self.key.border_custom() {
+            [0, 1, 2, 3].map(|index| self.record.load(Type::I32, offset_of!(SamplerRecord, custom_border) + 4 * index))
+        } else {
+            let [grey, alpha] = [self.key.border_white(), self.key.border_opaque()].map(|one| format.literal(b, one));
+            [grey, grey, grey, alpha]
+        };
         let is_border = x.is_border | y.is_border | z.is_border;
-        format
-            .pack([color, color, color, alpha])
-            .into_iter()
-            .zip(words)
-            .map(|(border, word)| is_border.select(border, word))
-            .collect()
+        format.pack(color).into_iter().zip(words).map(|(border, word)| is_border.select(border, word)).collect()
     }
 
     /// The components that a texel's format has, or the result of its depth comparison.

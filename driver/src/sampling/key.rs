@@ -34,7 +34,13 @@ pub struct ImageKey {
     pub has_mips: bool,
     /// The texels are the blocks of a compressed image, whose decoded copy a write makes stale.
     pub exposes_blocks: bool,
-    #[bits(6)]
+    pub has_min_lod: bool,
+    /// As a storage image, the view is its first companion.
+    pub is_sliced: bool,
+    /// It has a Y′CbCr conversion.
+    pub converts: bool,
+    pub blends_chroma: bool,
+    #[bits(2)]
     _unused: u8,
 }
 
@@ -89,6 +95,9 @@ pub struct SamplerKey {
     compare_op: u32,
     #[bits(2)]
     reduction_mode: u32,
+    pub border_custom: bool,
+    pub has_cube_seams: bool,
+    #[bits(6)]
     _unused: u8,
 }
 
@@ -101,6 +110,7 @@ impl SamplerKey {
         let has_border = info.address_modes.contains(&vk::SamplerAddressMode::CLAMP_TO_BORDER);
         let white = matches!(info.border_color, Border::FLOAT_OPAQUE_WHITE | Border::INT_OPAQUE_WHITE);
         let black = matches!(info.border_color, Border::FLOAT_OPAQUE_BLACK | Border::INT_OPAQUE_BLACK);
+        let custom = matches!(info.border_color, Border::FLOAT_CUSTOM_EXT | Border::INT_CUSTOM_EXT);
         Self::new()
             .with_mag_linear(info.mag_filter == vk::Filter::LINEAR)
             .with_min_linear(min_linear)
@@ -110,6 +120,8 @@ impl SamplerKey {
             .with_unnormalized(info.unnormalized)
             .with_border_white(has_border && white)
             .with_border_opaque(has_border && (white || black))
+            .with_border_custom(has_border && custom)
+            .with_has_cube_seams(info.has_cube_seams)
             .with_address_modes(info.address_modes.iter().rfold(0, |bits, mode| bits << 3 | mode.as_raw() as u32 & 7))
             .with_reduction_mode(info.reduction.as_raw() as u32 & 3)
             .with_compare_op(info.compare.unwrap_or_default().as_raw() as u32 & 7)
@@ -157,7 +169,8 @@ impl ImageRecord {
     }
 }
 
-/// Each array fills one vector, so that a lane finds its level's entry by a permutation and not a gather.
+/// What a record has no room for. Each array of levels fills one vector, so that a lane finds its level's entry by a
+/// permutation and not a gather.
 #[derive(Default)]
 #[repr(C, align(64))]
 pub struct LevelTable {
@@ -170,6 +183,14 @@ pub struct LevelTable {
     /// The address of the image's field of that name, and the bit to set in it when blocks are written.
     pub stale_levels: u64,
     pub first_level_bit: u32,
+    /// Counted from the view's first level.
+    pub min_lod: f32,
+    /// The view's chroma, or its range of slices. Their addresses count from the view's, so that zeros are safe.
+    pub companions: [ImageRecord; 2],
+    /// From the coordinates of luma to those of chroma.
+    pub chroma_shift: [f32; 2],
+    /// Of a Y′CbCr conversion.
+    pub matrix: [[f32; 4]; 3],
 }
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -179,11 +200,13 @@ pub struct SamplerRecord {
     pub min_lod: f32,
     pub max_lod: f32,
     pub max_anisotropy: f32,
+    pub custom_border: [u32; 4],
 }
 
 impl SamplerRecord {
     pub fn of(info: &SamplerInfo) -> Self {
         let max_anisotropy = info.max_anisotropy.unwrap_or(1.0).clamp(1.0, MAX_ANISOTROPY);
-        Self { lod_bias: info.lod_bias, min_lod: info.min_lod, max_lod: info.max_lod, max_anisotropy }
+        let SamplerInfo { lod_bias, min_lod, max_lod, custom_border, .. } = *info;
+        Self { lod_bias, min_lod, max_lod, max_anisotropy, custom_border }
     }
 }

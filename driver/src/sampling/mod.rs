@@ -16,6 +16,7 @@ mod shared;
 #[cfg(test)]
 mod tests;
 mod texture;
+mod ycbcr;
 
 pub(crate) use key::{ImageKey, ImageRecord, Kind, LevelTable, SamplerKey, SamplerRecord};
 pub(crate) use request::{Request, needs_sampler};

@@ -99,11 +99,17 @@ impl<'b> Request<'b> {
     pub fn result_count(&self) -> usize {
         match self.form.action {
             ImageAction::Write => 0,
+            ImageAction::Atomic(_) if self.is_wide_atomic() => 2,
             ImageAction::Atomic(_) | ImageAction::Levels | ImageAction::Samples => 1,
             ImageAction::QueryLod => 2,
             ImageAction::Size => self.form.axes() + usize::from(self.form.arrayed),
             ImageAction::Sample | ImageAction::Gather(_) | ImageAction::Fetch | ImageAction::Read => 4,
         }
+    }
+
+    /// Whether an atomic works on 64 bits.
+    pub(super) fn is_wide_atomic(&self) -> bool {
+        self.int(Texel(1)).is_some()
     }
 
     pub(super) fn int(&self, wanted: Operand) -> Option<Val<'b>> {

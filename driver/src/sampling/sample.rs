@@ -11,6 +11,7 @@ use super::texture::Level;
 use super::{Request, SamplerKey, Texture};
 use crate::format::Numeric;
 
+#[derive(Clone, Copy)]
 pub struct Sampling<'a, 'b> {
     pub request: &'a Request<'b>,
     pub texture: Texture<'b>,
@@ -37,7 +38,17 @@ impl<'a, 'b> Sampling<'a, 'b> {
         if texture.format.is_integer() {
             key = key.with_mag_linear(false).with_min_linear(false).with_blends_mips(false).with_anisotropic(false);
         }
-        let coords = request.vector(Operand::Coord);
+        Self::at(request, texture, key, record, request.vector(Operand::Coord))
+    }
+
+    /// With other coordinates than the instruction's.
+    fn at(
+        request: &'a Request<'b>,
+        texture: Texture<'b>,
+        key: SamplerKey,
+        record: Buffer<'b>,
+        coords: [Val<'b>; 3],
+    ) -> Self {
         let gradients = [request.vector(Operand::GradX), request.vector(Operand::GradY)];
         let face = (request.form.dimension == Dimension::Cube).then(|| Face::toward(coords));
         let (coords, gradients) = face.map_or((coords, gradients), |face| face.locate(coords, gradients));
@@ -45,25 +56,41 @@ impl<'a, 'b> Sampling<'a, 'b> {
     }
 
     pub fn sample(&self) -> Vals<'b> {
+        let components =
+            self.texture.key.format().ycbcr().map_or_else(|| self.filter(), |ycbcr| self.reconstruct(ycbcr));
+        let texel = self.texture.present(&components);
+        if self.texture.key.converts() { self.convert(&texel) } else { texel }
+    }
+
+    /// The components that the texture's format has.
+    pub(super) fn filter(&self) -> Vals<'b> {
         let detail = self.detail();
-        let components = if !(self.key.uses_mips() && self.texture.key.has_mips()) {
-            self.sample_level(&self.texture.first_level(), &detail)
+        if !(self.key.uses_mips() && self.texture.key.has_mips()) {
+            let finest = self.texture.min_lod().map(|min_lod| self.texture.level(min_lod.to_i32()));
+            self.sample_level(&finest.unwrap_or_else(|| self.texture.first_level()), &detail)
         } else if self.key.blends_mips() {
             self.blend_levels(&detail)
         } else {
             self.sample_level(&self.texture.level(nearest_level(detail.level).to_i32()), &detail)
-        };
-        self.texture.present(&components)
+        }
     }
 
     pub fn gather(&self, component: usize) -> Vals<'b> {
         let level = self.texture.first_level();
-        let texels = match self.face {
-            Some(face) => self.cube_corners(face, &level, self.coords, Purpose::Gather).0,
-            None => self.corners(&level, self.coords, Purpose::Gather).0,
+        let mut texels = match self.seamless_face() {
+            Some(face) => self.cube_corners(face, &level, Purpose::Gather).0,
+            None => self.corners(&level, Purpose::Gather).0,
         };
+        if let Some(min_lod) = self.texture.min_lod() {
+            texels.iter_mut().flatten().for_each(|word| *word = min_lod.lt(1.0).select(*word, 0));
+        }
         let pick = |corner: usize| self.texture.present(&self.components(&texels[corner % texels.len()]))[component];
         [2, 3, 1, 0].map(pick).into()
+    }
+
+    /// The face of a cube whose filters reach across its edges.
+    pub(super) fn seamless_face(&self) -> Option<Face<'b>> {
+        self.face.filter(|_| !self.key.has_cube_seams())
     }
 
     pub fn query_detail(&self) -> Vals<'b> {
@@ -117,19 +144,21 @@ impl<'a, 'b> Sampling<'a, 'b> {
     }
 
     fn sample_level(&self, level: &Level<'b>, detail: &Detail<'b>) -> Vals<'b> {
-        let filter = |coords| match (self.key.mag_linear(), self.key.min_linear()) {
-            (false, false) => self.nearest(level, coords),
-            (true, true) => self.linear(level, coords, Purpose::Blend),
-            (true, false) => self.linear(level, coords, Purpose::BlendWhere(detail.clamped.le(0.0))),
-            (false, true) => self.linear(level, coords, Purpose::BlendWhere(detail.clamped.gt(0.0))),
+        let filter = |tap: &Self| match (self.key.mag_linear(), self.key.min_linear()) {
+            (false, false) => tap.nearest(level),
+            (true, true) => tap.linear(level, Purpose::Blend),
+            (true, false) => tap.linear(level, Purpose::BlendWhere(detail.clamped.le(0.0))),
+            (false, true) => tap.linear(level, Purpose::BlendWhere(detail.clamped.gt(0.0))),
         };
-        let Some(line) = detail.line else { return filter(self.coords) };
+        let Some(line) = detail.line else { return filter(self) };
+        let centre = self.request.vector(Operand::Coord);
         let share = 1.0 / line.taps;
         let sums = self.sum(|step| {
             let tap = step.to_f32();
             let along = (tap + 0.5).mul_add(share, -0.5);
+            let coords = std::array::from_fn(|axis| line.extent[axis].mul_add(along, centre[axis]));
             Term {
-                values: filter(std::array::from_fn(|axis| line.extent[axis].mul_add(along, self.coords[axis]))),
+                values: filter(&Self::at(self.request, self.texture, self.key, self.record, coords)),
                 weight: tap.lt(line.taps).select(tap.like(1.0), 0.0),
                 has_next: (tap + 1.0).lt(line.taps),
             }

@@ -22,6 +22,8 @@ pub struct Texture<'b> {
     pub key: ImageKey,
     pub format: &'static Format,
     record: Buffer<'b>,
+    /// The record of the view that this is a companion of.
+    owner: Option<Buffer<'b>>,
 }
 
 /// One level for each lane.
@@ -43,10 +45,27 @@ impl<'b> Level<'b> {
 
 impl<'b> Texture<'b> {
     pub fn new(key: ImageKey, record: Val<'b>) -> Self {
-        Self { b: record.b, key, format: key.format(), record: Buffer::fixed(record) }
+        let format = key.format().ycbcr().map_or(key.format(), |ycbcr| ycbcr.parts()[0].format);
+        Self { b: record.b, key, format, record: Buffer::fixed(record), owner: None }
     }
 
-    record_fields!(address: I64, level_table: I64, row_pitch: I32, slice_pitch: I32);
+    /// One of [`LevelTable::companions`].
+    pub fn companion(&self, index: usize, format: &'static Format) -> Self {
+        let record = self.table().base + (offset_of!(LevelTable, companions) + index * size_of::<ImageRecord>());
+        Self { format, record: Buffer::fixed(record), owner: Some(self.record), ..*self }
+    }
+
+    /// The view's [`LevelTable`].
+    pub fn table(&self) -> Buffer<'b> {
+        Buffer::fixed(self.owner.unwrap_or(self.record).load(Type::I64, offset_of!(ImageRecord, level_table)))
+    }
+
+    /// The finest level that may be read, if that is not the first.
+    pub fn min_lod(&self) -> Option<Val<'b>> {
+        self.key.has_min_lod().then(|| self.table().load(Type::F32, offset_of!(LevelTable, min_lod)))
+    }
+
+    record_fields!(row_pitch: I32, slice_pitch: I32);
     record_fields!(width: I32, height: I32, depth: I32, layers: I32, levels: I32, samples: I32);
 
     pub fn first_level(&self) -> Level<'b> {
@@ -64,7 +83,7 @@ impl<'b> Texture<'b> {
         }
         let index = index.umin(self.levels() - 1);
         let look_up = |array| {
-            let copies = vec![self.level_table() + array; self.b.width().div_ceil(16) as usize];
+            let copies = vec![self.table().base + array; self.b.width().div_ceil(16) as usize];
             self.b.load_rows(Type::I32, Access::Fixed, &copies).read_lane(index)
         };
         Level {
@@ -79,7 +98,11 @@ impl<'b> Texture<'b> {
     }
 
     pub fn texels(&self, access: Access) -> Buffer<'b> {
-        Buffer::unbounded(self.address(), access)
+        let address = |record: Buffer<'b>| record.load(Type::I64, offset_of!(ImageRecord, address));
+        Buffer::unbounded(
+            self.owner.map_or(address(self.record), |owner| address(owner) + address(self.record)),
+            access,
+        )
     }
 
     /// Asks for what lies to the right of a block's first and last rows. The CPU does not foresee such short runs.

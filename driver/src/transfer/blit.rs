@@ -5,8 +5,10 @@ use std::mem::offset_of;
 use ash::vk;
 use scoria_translate::{Access, Buffer, Builder, Dimension, ImageAction, Operand, Type, Val, Vals};
 
+use super::decode::decode_if_changed;
 use super::region::{Bounds, Piece, Region};
-use crate::image::Texels;
+use crate::image::{Texels, subrange};
+use crate::render::combine_samples;
 use crate::sampling::{self, Bound, ImageKey, ImageRecord, Request, SamplerKey, SamplerRecord};
 use crate::{Device, Error, Format, Image, Result, SUBGROUP_SIZE, SamplerInfo, ViewInfo};
 
@@ -17,7 +19,25 @@ const COST: u64 = 4;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Method {
     Sample { filter: vk::Filter, dimension: Dimension },
-    Average { samples: u32 },
+    Combine { samples: u32, mode: vk::ResolveModeFlags },
+}
+
+impl Method {
+    const FIRST_SAMPLE: Self = Self::Combine { samples: 1, mode: vk::ResolveModeFlags::SAMPLE_ZERO };
+}
+
+/// How a resolve combines the samples of each aspect.
+#[derive(Clone, Copy, Debug)]
+pub struct ResolveModes {
+    /// Also of depth. Integers are not averaged: their first sample is taken.
+    pub color: vk::ResolveModeFlags,
+    pub stencil: vk::ResolveModeFlags,
+}
+
+impl Default for ResolveModes {
+    fn default() -> Self {
+        Self { color: vk::ResolveModeFlags::AVERAGE, stencil: vk::ResolveModeFlags::SAMPLE_ZERO }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -72,6 +92,7 @@ pub fn blit_image(
     regions: &[vk::ImageBlit],
     filter: vk::Filter,
 ) -> Result<()> {
+    decode_if_changed(device, source)?;
     for region in regions {
         let by_axis = |[start, end]: [vk::Offset3D; 2]| [[start.x, end.x], [start.y, end.y], [start.z, end.z]];
         let (from, to) = (by_axis(region.src_offsets), by_axis(region.dst_offsets));
@@ -83,22 +104,43 @@ pub fn blit_image(
             vk::Offset3D { x, y, z },
             vk::Extent3D { width, height, depth },
         )?;
+        let (from, to) =
+            (with_layers(source, &region.src_subresource, from)?, with_layers(target, &region.dst_subresource, to)?);
         let mut mappings = [0, 1, 2].map(|axis| Mapping::between(from[axis], to[axis]));
         if !source.info.is_3d() {
             // Layers are rounded and not floored, so their centres are the whole numbers.
-            mappings[2] = Mapping { edge: -0.5, step: 1.0 };
+            mappings[2].edge -= 0.5;
         }
         let dimension = if source.info.is_3d() { Dimension::D3 } else { Dimension::D2 };
         // With nothing to scale, rows are read as whole vectors and not gathered.
         let is_unscaled = dimension == Dimension::D2 && mappings[0].step == 1.0 && mappings[1].step.abs() == 1.0;
-        let method = if is_unscaled { Method::Average { samples: 1 } } else { Method::Sample { filter, dimension } };
-        convert(device, method, (source, &region.src_subresource), (target, bounds), mappings)?;
+        let method = if is_unscaled { Method::FIRST_SAMPLE } else { Method::Sample { filter, dimension } };
+        convert(device, |_| Some(method), (source, &region.src_subresource), (target, bounds), mappings)?;
     }
     Ok(())
 }
 
-pub fn resolve_image(device: &Device, source: &Image, target: &Image, regions: &[vk::ImageResolve]) -> Result<()> {
-    let method = Method::Average { samples: if source.info.format.is_integer() { 1 } else { source.info.samples } };
+/// The ends of a region along each axis, where layers stand in for depth unless the image is 3D.
+fn with_layers(image: &Image, layers: &vk::ImageSubresourceLayers, [x, y, z]: [[i32; 2]; 3]) -> Result<[[i32; 2]; 3]> {
+    if image.info.is_3d() {
+        return Ok([x, y, z]);
+    }
+    Ok([x, y, [0, subrange("layer", layers.base_array_layer, layers.layer_count, image.info.layers)?.len() as i32]])
+}
+
+pub fn resolve_image(
+    device: &Device,
+    source: &Image,
+    target: &Image,
+    regions: &[vk::ImageResolve],
+    modes: ResolveModes,
+) -> Result<()> {
+    let method = |aspect| match if aspect == vk::ImageAspectFlags::STENCIL { modes.stencil } else { modes.color } {
+        vk::ResolveModeFlags::NONE => None,
+        vk::ResolveModeFlags::SAMPLE_ZERO => Some(Method::FIRST_SAMPLE),
+        vk::ResolveModeFlags::AVERAGE if source.info.format.plane(aspect).is_integer() => Some(Method::FIRST_SAMPLE),
+        mode => Some(Method::Combine { samples: source.info.samples, mode }),
+    };
     regions.iter().try_for_each(|region| {
         let bounds = Bounds::new(target, &region.dst_subresource, region.dst_offset, region.extent)?;
         let mappings = [region.src_offset.x as u32, region.src_offset.y as u32, 0].map(Mapping::shifted);
@@ -108,18 +150,16 @@ pub fn resolve_image(device: &Device, source: &Image, target: &Image, regions: &
 
 fn convert(
     device: &Device,
-    method: Method,
+    method: impl Fn(vk::ImageAspectFlags) -> Option<Method>,
     (source, layers): (&Image, &vk::ImageSubresourceLayers),
     (target, bounds): (&Image, Bounds),
     [x, y, z]: [Mapping; 3],
 ) -> Result<()> {
-    if target.info.format.is_compressed() {
+    if target.info.format.block_size() != [1, 1] {
         return Err(Error::Invalid(format!("an image of {:?} cannot be blitted or resolved to", target.info.format)));
     }
     for aspect in [vk::ImageAspectFlags::COLOR, vk::ImageAspectFlags::DEPTH, vk::ImageAspectFlags::STENCIL] {
-        if !layers.aspect_mask.contains(aspect) {
-            continue;
-        }
+        let Some(method) = method(aspect).filter(|_| layers.aspect_mask.contains(aspect)) else { continue };
         let texels = Texels::new(source, &view_of(source, layers, aspect))?;
         let plane = target.plane(aspect)?;
         let region = Region::of_image(target, plane, bounds)?;
@@ -145,12 +185,11 @@ fn convert(
 
 fn view_of(image: &Image, layers: &vk::ImageSubresourceLayers, aspect_mask: vk::ImageAspectFlags) -> ViewInfo {
     let vk::ImageSubresourceLayers { mip_level: base_mip_level, base_array_layer, layer_count, .. } = *layers;
-    ViewInfo {
-        view_type: if image.info.is_3d() { vk::ImageViewType::TYPE_3D } else { vk::ImageViewType::TYPE_2D_ARRAY },
-        format: image.info.format,
-        components: vk::ComponentMapping::default(),
-        range: vk::ImageSubresourceRange { aspect_mask, base_mip_level, level_count: 1, base_array_layer, layer_count },
-    }
+    ViewInfo::new(
+        if image.info.is_3d() { vk::ImageViewType::TYPE_3D } else { vk::ImageViewType::TYPE_2D_ARRAY },
+        image.info.format,
+        vk::ImageSubresourceRange { aspect_mask, base_mip_level, level_count: 1, base_array_layer, layer_count },
+    )
 }
 
 impl Routine {
@@ -168,9 +207,10 @@ impl Routine {
                         let x = (first + index).to_f32().mul_add(row.load(Type::F32, offset_of!(Row, step)), start[0]);
                         sample(source, row.base + offset_of!(Row, sampler), filter, dimension, [x, start[1], start[2]])
                     }
-                    Method::Average { samples } => average(
+                    Method::Combine { samples, mode } => combine(
                         source,
                         samples,
+                        mode,
                         [start[0].to_i32() + first + index, start[1].to_i32(), start[2].to_i32()],
                     ),
                 };
@@ -200,7 +240,7 @@ fn sample<'b>(
     sampling::perform(&request, &[source, Bound { key: SamplerKey::of(&info).into_bits(), record }])
 }
 
-fn average<'b>(source: Bound<'b>, samples: u32, [x, y, layer]: [Val<'b>; 3]) -> Vals<'b> {
+fn combine<'b>(source: Bound<'b>, samples: u32, mode: vk::ResolveModeFlags, [x, y, layer]: [Val<'b>; 3]) -> Vals<'b> {
     let fetch = |sample: u32| {
         let operands = [
             (Operand::Coord(0), x),
@@ -210,11 +250,15 @@ fn average<'b>(source: Bound<'b>, samples: u32, [x, y, layer]: [Val<'b>; 3]) -> 
         ];
         sampling::perform(&Request::with(x.b, ImageAction::Fetch, Dimension::D2, &operands), &[source])
     };
-    // Halving at each step neither overflows nor changes samples that are equal.
+    let ty = ImageKey::from_bits(source.key).format().component_type();
+    let merge = |(a, b): (&Val<'b>, &Val<'b>)| match (mode, a.bitcast(ty), b.bitcast(ty)) {
+        // Halving at each step neither overflows nor changes samples that are equal.
+        (vk::ResolveModeFlags::AVERAGE, a, b) => a.mul_add(0.5, b * 0.5),
+        (_, a, b) => combine_samples(mode, a, b),
+    };
     let mut texels: Vec<Vals> = (0..samples).map(fetch).collect();
     while texels.len() > 1 {
-        let mean = |(a, b): (&Val<'b>, &Val<'b>)| a.bitcast(Type::F32).mul_add(0.5, b.bitcast(Type::F32) * 0.5);
-        texels = texels.chunks_exact(2).map(|two| two[0].iter().zip(&two[1]).map(mean).collect()).collect();
+        texels = texels.chunks_exact(2).map(|two| two[0].iter().zip(&two[1]).map(merge).collect()).collect();
     }
     texels.swap_remove(0)
 }

@@ -2,13 +2,13 @@
 
 use ash::vk;
 
-use super::region::{Bounds, Region};
+use super::region::{Bounds, Region, Span};
 use crate::image::subrange;
 use crate::{BufferRange, Device, Error, Image, Result};
 
 /// Fills as many whole words as the range holds.
 pub fn fill_buffer(device: &Device, target: &BufferRange, word: u32) -> Result<()> {
-    fill(device, Region::of_bytes(target, target.size() & !3)?, &word.to_le_bytes());
+    fill(device, Region::of_bytes(Span::of(target), target.size() & !3)?, &word.to_le_bytes());
     Ok(())
 }
 
@@ -19,7 +19,7 @@ pub fn clear_color_image(
     color: [u32; 4],
     ranges: &[vk::ImageSubresourceRange],
 ) -> Result<()> {
-    if image.info.format.is_compressed() {
+    if image.info.format.block_size() != [1, 1] || image.info.format.word_count() > color.len() {
         return Err(Error::Invalid(format!("an image of {:?} cannot be cleared", image.info.format)));
     }
     clear(device, image, vk::ImageAspectFlags::COLOR, color, ranges)

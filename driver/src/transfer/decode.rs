@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering;
 
 use ash::vk;
+use scoria_translate::Key;
 
 use super::region::{Bounds, Piece, Region};
 use crate::image::Contents;
@@ -15,18 +16,44 @@ const COST: u64 = 32;
 /// A queue calls this wherever earlier writes become visible to later commands.
 pub fn decode_written_blocks(device: &Device) -> Result<()> {
     for image in device.resources.block_images() {
-        let stale = image.stale_levels.swap(0, Ordering::Relaxed);
-        for level in (0..image.info.levels).filter(|level| stale >> level & 1 != 0) {
-            decode(device, &image, Bounds::whole(&image, image.plane(vk::ImageAspectFlags::COLOR)?, level))?;
-        }
+        decode_levels(device, &image, image.stale_levels.swap(0, Ordering::Relaxed))?;
     }
     Ok(())
+}
+
+/// Decodes the linear images that the host has changed. A queue calls this before each submission.
+pub fn decode_mapped_blocks(device: &Device) -> Result<()> {
+    device.resources.block_images().iter().try_for_each(|image| decode_if_changed(device, image))
+}
+
+/// Hashing the blocks is many times faster than decoding them.
+pub(super) fn decode_if_changed(device: &Device, image: &Image) -> Result<()> {
+    if !image.info.has_mapped_blocks() {
+        return Ok(());
+    }
+    let start = image.address(image.plane(vk::ImageAspectFlags::COLOR)?)?;
+    // SAFETY: this is the image's memory. If the host is writing it, no command reads what these bytes decode to.
+    let hash =
+        Some(Key::of_hashable(&unsafe { std::slice::from_raw_parts(start as *const u8, image.size() as usize) }));
+    if *image.decoded_hash.lock() != hash {
+        decode_levels(device, image, u32::MAX)?;
+        *image.decoded_hash.lock() = hash;
+    }
+    Ok(())
+}
+
+/// `levels` has a bit for each.
+fn decode_levels(device: &Device, image: &Image, levels: u32) -> Result<()> {
+    (0..image.info.levels).filter(|level| levels >> level & 1 != 0).try_for_each(|level| {
+        decode(device, image, Bounds::whole(image, image.plane(vk::ImageAspectFlags::COLOR)?, level))
+    })
 }
 
 /// Decodes some blocks, if the image is compressed.
 pub(super) fn decode(device: &Device, image: &Image, bounds: Bounds) -> Result<()> {
     for plane in &image.planes {
         let Contents::Decoded(codec) = plane.contents else { continue };
+        *image.decoded_hash.lock() = None;
         let blocks = Region::of_image(image, image.plane(vk::ImageAspectFlags::COLOR)?, bounds)?;
         let [width, height] = codec.block_size();
         let in_texels = |[x, y, slice]: [u32; 3]| [x * width, y * height, slice];

@@ -45,7 +45,27 @@ impl Bounds {
     }
 }
 
-/// Slices of rows of bytes, all in device memory that lives for `'a`.
+/// Bytes that may be read and written for `'a`.
+#[derive(Clone, Copy)]
+pub struct Span<'a> {
+    address: u64,
+    size: u64,
+    owner: PhantomData<&'a ()>,
+}
+
+impl<'a> Span<'a> {
+    pub fn of(range: &'a BufferRange) -> Self {
+        Self { address: range.address(), size: range.size(), owner: PhantomData }
+    }
+
+    /// # Safety
+    /// Whatever regions are made of it lie in valid memory.
+    pub unsafe fn unbounded(address: u64) -> Self {
+        Self { address, size: u64::MAX - address, owner: PhantomData }
+    }
+}
+
+/// Slices of rows of bytes, all in memory that lives for `'a`.
 #[derive(Clone, Copy)]
 pub struct Region<'a> {
     address: u64,
@@ -83,26 +103,23 @@ impl<'a> Region<'a> {
         let scale = |[x, y, z]: [u32; 3]| [x * plane.format.bytes, y, z * image.info.samples].map(u64::from);
         let [x, y, z] = scale(bounds.origin);
         let (row_pitch, slice_pitch) = (level.row_pitch, level.slice_pitch);
-        let address = image.address()? + level.offset + x + y * row_pitch + z * slice_pitch;
+        let address = image.address(plane)? + level.offset + x + y * row_pitch + z * slice_pitch;
         Ok(Self { address, size: scale(bounds.size), row_pitch, slice_pitch, owner: PhantomData })
     }
 
-    /// Starts at the start of the range.
-    pub fn of_buffer(range: &'a BufferRange, size: [u64; 3], row_pitch: u64, slice_pitch: u64) -> Result<Self> {
+    /// Starts at the start of the span.
+    pub fn of_buffer(span: Span<'a>, size: [u64; 3], row_pitch: u64, slice_pitch: u64) -> Result<Self> {
         let reach = |count: u64, pitch: u64| count.saturating_sub(1).saturating_mul(pitch);
         let end = size[0].saturating_add(reach(size[1], row_pitch)).saturating_add(reach(size[2], slice_pitch));
-        if end > range.size() {
-            return Err(Error::Invalid(format!(
-                "a region needs {end} bytes of a buffer that has {} left",
-                range.size()
-            )));
+        if end > span.size {
+            return Err(Error::Invalid(format!("a region needs {end} bytes of a buffer that has {} left", span.size)));
         }
-        Ok(Self { address: range.address(), size, row_pitch, slice_pitch, owner: PhantomData })
+        Ok(Self { address: span.address, size, row_pitch, slice_pitch, owner: PhantomData })
     }
 
-    /// The first `bytes` of a range, as one row.
-    pub fn of_bytes(range: &'a BufferRange, bytes: u64) -> Result<Self> {
-        Self::of_buffer(range, [bytes, 1, 1], 0, 0)
+    /// The first `bytes` of a span, as one row.
+    pub fn of_bytes(span: Span<'a>, bytes: u64) -> Result<Self> {
+        Self::of_buffer(span, [bytes, 1, 1], 0, 0)
     }
 
     /// The first byte of a piece, all of which may be read and written.

@@ -99,6 +99,6 @@ fn a_resolve_averages_the_samples() {
     }
     let target = image::<u8>(&device, info(F::R32_SFLOAT, 1, 1), &[]);
     let region = vk::ImageResolve::default().src_subresource(layers(&source, 0)).dst_subresource(layers(&target, 0));
-    resolve_image(&device, &source, &target, &[region.extent(source.info.extent)]).unwrap();
+    resolve_image(&device, &source, &target, &[region.extent(source.info.extent)], Default::default()).unwrap();
     assert_eq!(texels::<f32>(&device, &target, 0), [4.0]);
 }

@@ -39,7 +39,7 @@ fn texture(format: vk::Format) -> Arc<ImageView> {
     }
     let range =
         vk::ImageSubresourceRange::default().aspect_mask(format.aspects).level_count(LEVELS).layer_count(LAYERS);
-    let info = ViewInfo { view_type: vk::ImageViewType::TYPE_2D_ARRAY, format, components: Default::default(), range };
+    let info = ViewInfo::new(vk::ImageViewType::TYPE_2D_ARRAY, format, range);
     ImageView::new(&DEVICE, image, &info).unwrap()
 }
 

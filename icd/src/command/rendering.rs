@@ -4,7 +4,8 @@ use ash::vk;
 use scoria_driver::{Attachment, AttachmentSlot, ClearValue, Rendering, RenderingChange};
 
 use super::CommandBuffer;
-use crate::ffi::{In, member};
+use crate::ffi::{Array, In, member};
+use crate::newer::RenderingEndInfoKHR;
 use crate::render_pass::{ActivePass, depth_of, stencil_of};
 
 pub fn begin_render_pass<Contents>(buffer: &mut CommandBuffer, info: &In<vk::RenderPassBeginInfo>, _: Contents) {
@@ -61,6 +62,10 @@ pub fn begin_rendering(buffer: &mut CommandBuffer, info: &In<vk::RenderingInfo>)
 
 pub fn end_rendering(buffer: &mut CommandBuffer) {
     buffer.recorder.end_rendering();
+}
+
+pub fn end_rendering2(buffer: &mut CommandBuffer, _: Array<RenderingEndInfoKHR>) {
+    end_rendering(buffer);
 }
 
 pub fn clear_attachments(buffer: &mut CommandBuffer, attachments: &[In<vk::ClearAttachment>], rects: &[vk::ClearRect]) {

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use ash::vk;
+use scoria_driver::transfer::{IndirectRegions, ResolveModes};
 use scoria_driver::{Buffer, Image, Transfer};
 
 use super::CommandBuffer;
 use crate::ffi::{Bytes, In, member};
+use crate::newer;
 
 pub fn copy_buffer(buffer: &mut CommandBuffer, from: &Arc<Buffer>, to: &Arc<Buffer>, regions: &[vk::BufferCopy]) {
     buffer.recorder.transfer(Transfer::CopyBuffer(from.clone(), to.clone(), regions.into()));
@@ -45,19 +47,24 @@ pub fn blit_image(
 }
 
 pub fn resolve_image(buffer: &mut CommandBuffer, from: Arc<Image>, to: Arc<Image>, regions: &[vk::ImageResolve]) {
-    buffer.recorder.transfer(Transfer::Resolve(from, to, regions.into()));
+    buffer.recorder.transfer(Transfer::Resolve(from, to, regions.into(), ResolveModes::default()));
 }
 
-/// Defines the commands that take their arguments in a structure, whose regions have the same members as the plain ones.
+/// The region that has the same members as an extensible one, but for its chain.
+macro_rules! plain_region {
+    ($source:ident, $region:ident { $($member:ident),* }) => { vk::$region { $($member: $source.$member),* } };
+}
+pub(crate) use plain_region;
+
+/// Defines the commands that take their arguments in a structure.
 macro_rules! extensible {
     ($($name:ident($info:ident) => $transfer:ident($from:ident, $to:ident, $region:ident $members:tt $(, $extra:ident)?);)*) => {$(
         pub fn $name(buffer: &mut CommandBuffer, info: &In<vk::$info>) {
             let (from, to) = (member!(info.$from).object().clone(), member!(info.$to).object().clone());
-            let regions = member!(info.p_regions[region_count]).iter().map(|region| extensible!(@ region, $region $members));
-            buffer.recorder.transfer(Transfer::$transfer(from, to, regions.collect() $(, info.$extra)?));
+            let regions = member!(info.p_regions[region_count]).iter().map(|region| plain_region!(region, $region $members));
+            buffer.recorder.transfer(Transfer::$transfer(from, to, regions.collect() $(, $extra(info))?));
         }
     )*};
-    (@ $source:ident, $region:ident { $($member:ident),* }) => { vk::$region { $($member: $source.$member),* } };
 }
 
 extensible! {
@@ -76,7 +83,32 @@ extensible! {
     }, filter);
     resolve_image2(ResolveImageInfo2) => Resolve(src_image, dst_image, ImageResolve {
         src_subresource, src_offset, dst_subresource, dst_offset, extent
-    });
+    }, resolve_modes);
+}
+
+fn filter(info: &vk::BlitImageInfo2) -> vk::Filter {
+    info.filter
+}
+
+fn resolve_modes(info: &In<vk::ResolveImageInfo2>) -> ResolveModes {
+    let given = info.next::<newer::ResolveImageModeInfoKHR>();
+    given
+        .map(|modes| ResolveModes { color: modes.resolve_mode, stencil: modes.stencil_resolve_mode })
+        .unwrap_or_default()
+}
+
+pub fn copy_memory_indirect(buffer: &mut CommandBuffer, info: &In<newer::CopyMemoryIndirectInfoKHR>) {
+    let regions = indirect_regions(info.copy_address_range, info.copy_count);
+    buffer.recorder.transfer(Transfer::CopyMemoryIndirect(regions));
+}
+
+pub fn copy_memory_to_image_indirect(buffer: &mut CommandBuffer, info: &In<newer::CopyMemoryToImageIndirectInfoKHR>) {
+    let regions = indirect_regions(info.copy_address_range, info.copy_count);
+    buffer.recorder.transfer(Transfer::CopyMemoryToImageIndirect(regions, member!(info.dst_image).object().clone()));
+}
+
+fn indirect_regions(range: newer::StridedDeviceAddressRangeKHR, count: u32) -> IndirectRegions {
+    IndirectRegions { address: range.address, stride: range.stride, count }
 }
 
 pub fn fill_buffer(buffer: &mut CommandBuffer, target: &Arc<Buffer>, offset: u64, size: u64, word: u32) {

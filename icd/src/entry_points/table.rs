@@ -10,10 +10,10 @@ use super::{Group, Level};
 use crate::device::destroy;
 use crate::ffi::{In, export};
 use crate::{
-    buffer, command, descriptor, device, extensions, image, instance, memory, physical, pipeline, private_data, query,
-    queue, render_pass, sampler, sync, wsi,
+    buffer, command, descriptor, device, extensions, host_copy, image, instance, memory, newer, physical, pipeline,
+    private_data, query, queue, render_pass, sampler, sync, wsi,
 };
-use crate::{clocks, newer, sharing};
+use crate::{clocks, sharing};
 
 mod signatures {
     pub use ash::vk::*;
@@ -190,7 +190,7 @@ groups! {
     }
     Device, Promoted(1, khr::sampler_ycbcr_conversion::NAME) => {
         PFN_vkCreateSamplerYcbcrConversion: sampler::create_ycbcr_conversion,
-        PFN_vkDestroySamplerYcbcrConversion: destroy::<sampler::YcbcrConversion>,
+        PFN_vkDestroySamplerYcbcrConversion: destroy::<driver::YcbcrConversion>,
     }
     Device, Promoted(3, khr::maintenance4::NAME) => {
         PFN_vkGetDeviceBufferMemoryRequirements: buffer::predict_requirements,
@@ -200,6 +200,13 @@ groups! {
     Device, Promoted(4, khr::maintenance5::NAME) => {
         PFN_vkGetDeviceImageSubresourceLayoutKHR: image::predict_subresource_layout,
         PFN_vkGetImageSubresourceLayout2KHR: image::get_subresource_layout2,
+    }
+    Device, Promoted(4, ext::host_image_copy::NAME) => {
+        PFN_vkCopyImageToImageEXT: host_copy::image_to_image,
+        PFN_vkCopyImageToMemoryEXT: host_copy::image_to_memory,
+        PFN_vkCopyMemoryToImageEXT: host_copy::memory_to_image,
+        PFN_vkGetImageSubresourceLayout2KHR: image::get_subresource_layout2,
+        PFN_vkTransitionImageLayoutEXT: host_copy::transition,
     }
     Device, Promoted(4, khr::map_memory2::NAME) => {
         PFN_vkMapMemory2KHR: memory::map2,
@@ -287,6 +294,9 @@ groups! {
     Device, Promoted(3, khr::dynamic_rendering::NAME) => {
         PFN_vkCmdBeginRendering: command::begin_rendering,
         PFN_vkCmdEndRendering: command::end_rendering,
+    }
+    Device, Extension(newer::maintenance10::NAME) => {
+        PFN_vkCmdEndRendering2KHR: command::end_rendering2,
     }
     Device, Promoted(4, khr::maintenance5::NAME) => {
         PFN_vkGetRenderingAreaGranularityKHR: render_pass::get_granularity::<&In<vk::RenderingAreaInfoKHR>>,
@@ -451,6 +461,10 @@ groups! {
         PFN_vkCmdFillBuffer: command::fill_buffer,
         PFN_vkCmdResolveImage: command::resolve_image,
         PFN_vkCmdUpdateBuffer: command::update_buffer,
+    }
+    Device, Extension(newer::copy_memory_indirect::NAME) => {
+        PFN_vkCmdCopyMemoryIndirectKHR: command::copy_memory_indirect,
+        PFN_vkCmdCopyMemoryToImageIndirectKHR: command::copy_memory_to_image_indirect,
     }
     Device, Promoted(3, khr::copy_commands2::NAME) => {
         PFN_vkCmdBlitImage2: command::blit_image2,

@@ -108,8 +108,8 @@ macro_rules! gather {
     };
 }
 
-/// An image's bytes are the same in every layout, so the host copies in any that Vulkan 1.4 has.
-const HOST_COPY_LAYOUTS: [vk::ImageLayout; 17] = {
+/// An image's bytes are the same in every layout, so the host copies in any that the device has.
+const HOST_COPY_LAYOUTS: [vk::ImageLayout; 19] = {
     use vk::ImageLayout as Layout;
     [
         Layout::GENERAL,
@@ -129,6 +129,8 @@ const HOST_COPY_LAYOUTS: [vk::ImageLayout; 17] = {
         Layout::READ_ONLY_OPTIMAL,
         Layout::ATTACHMENT_OPTIMAL,
         Layout::RENDERING_LOCAL_READ_KHR,
+        Layout::ATTACHMENT_FEEDBACK_LOOP_OPTIMAL_EXT,
+        Layout::PRESENT_SRC_KHR,
     ]
 };
 

@@ -50,8 +50,8 @@ extensions! {
             .max_multiview_instance_index(u32::MAX);
     }
     [khr::relaxed_block_layout] {}
-    [] {
-        features vk::PhysicalDeviceSamplerYcbcrConversionFeatures { sampler_ycbcr_conversion: false }
+    [khr::sampler_ycbcr_conversion] {
+        features vk::PhysicalDeviceSamplerYcbcrConversionFeatures { sampler_ycbcr_conversion: true }
     }
     [khr::shader_draw_parameters] {
         features vk::PhysicalDeviceShaderDrawParametersFeatures { shader_draw_parameters: true }

@@ -82,5 +82,5 @@ fn robustness() -> vk::PhysicalDevicePipelineRobustnessPropertiesEXT<'static> {
         .default_robustness_storage_buffers(buffers)
         .default_robustness_uniform_buffers(buffers)
         .default_robustness_vertex_inputs(buffers)
-        .default_robustness_images(vk::PipelineRobustnessImageBehaviorEXT::ROBUST_IMAGE_ACCESS)
+        .default_robustness_images(vk::PipelineRobustnessImageBehaviorEXT::ROBUST_IMAGE_ACCESS_2)
 }

@@ -61,7 +61,7 @@ objects! {
     Queue => queue::Queue,
     RenderPass => Arc<render_pass::RenderPass>,
     Sampler => Arc<driver::Sampler>,
-    SamplerYcbcrConversion => crate::sampler::YcbcrConversion,
+    SamplerYcbcrConversion => driver::YcbcrConversion,
     Semaphore => driver::Semaphore,
     ShaderEXT => Arc<driver::Shader>,
     ShaderModule => pipeline::ShaderModule,

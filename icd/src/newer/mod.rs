@@ -1,10 +1,12 @@
 //! The parts of Vulkan that came after `ash` 0.38, which stops at 1.3.281. They are named as `ash` would name them.
 
+mod images;
 mod pipelines;
 mod shaders;
 mod system;
 mod vulkan14;
 
+pub use images::*;
 pub use pipelines::*;
 pub use shaders::*;
 pub use system::*;

@@ -7,11 +7,13 @@ use super::PhysicalDevice;
 use super::limits::SAMPLE_COUNTS;
 use crate::error::{Error, Result};
 use crate::ffi::{Enumeration, In, Out};
+use crate::newer;
 
 const ATTACHMENT: Can = Can::from_raw(Can::COLOR_ATTACHMENT.as_raw() | Can::DEPTH_STENCIL_ATTACHMENT.as_raw());
 
 /// Each usage, and the features of which it needs one.
-const USAGES: [(Usage, Can); 7] = [
+const USAGES: [(Usage, Can); 8] = [
+    (Usage::HOST_TRANSFER_EXT, Can::TRANSFER_DST),
     (Usage::TRANSFER_SRC, Can::TRANSFER_SRC),
     (Usage::TRANSFER_DST, Can::TRANSFER_DST),
     (Usage::SAMPLED, Can::SAMPLED_IMAGE),
@@ -52,6 +54,9 @@ fn wide_features(features: Can, has_depth: bool) -> vk::FormatFeatureFlags2 {
     if features.intersects(Can::STORAGE_IMAGE | Can::STORAGE_TEXEL_BUFFER) {
         wide |= Wide::STORAGE_READ_WITHOUT_FORMAT | Wide::STORAGE_WRITE_WITHOUT_FORMAT;
     }
+    if features.contains(Can::TRANSFER_DST) {
+        wide |= Wide::HOST_IMAGE_TRANSFER_EXT | newer::COPY_IMAGE_INDIRECT_DST;
+    }
     if has_depth && features.contains(Can::SAMPLED_IMAGE) {
         wide |= Wide::SAMPLED_IMAGE_DEPTH_COMPARISON;
     }
@@ -70,10 +75,12 @@ fn tiling_features(format: &Format, tiling: vk::ImageTiling) -> Can {
 fn allows_usage(format: &Format, info: &vk::PhysicalDeviceImageFormatInfo2) -> bool {
     let extended = info.flags.contains(vk::ImageCreateFlags::EXTENDED_USAGE) && format.is_color();
     let views_blocks = info.flags.contains(vk::ImageCreateFlags::BLOCK_TEXEL_VIEW_COMPATIBLE);
-    let can_view = |view: &&Format| {
-        view.is_color()
-            && view.bytes == format.bytes
-            && (views_blocks || view.is_compressed() == format.is_compressed())
+    let shows = |view: &Format, stored: &Format| {
+        view.is_color() && view.bytes == stored.bytes && (views_blocks || view.block_size() == stored.block_size())
+    };
+    let can_view = |view: &&Format| match format.is_planar() {
+        true => format.plane_formats().any(|plane| shows(view, plane)),
+        false => shows(view, format),
     };
     let views = extended.then(Format::all).into_iter().flatten().filter(can_view);
     let features =
@@ -89,6 +96,9 @@ fn image_properties(info: &vk::PhysicalDeviceImageFormatInfo2) -> Option<vk::Ima
     if features.is_empty() || info.flags.intersects(lacking) || !allows_usage(format, info) {
         return None;
     }
+    if format.needs_conversion() && info.ty != vk::ImageType::TYPE_2D {
+        return None;
+    }
     let (width, height, depth, max_array_layers) = match info.ty {
         vk::ImageType::TYPE_1D => (MAX_IMAGE_SIZE, 1, 1, MAX_IMAGE_LAYERS),
         vk::ImageType::TYPE_2D => (MAX_IMAGE_SIZE, MAX_IMAGE_SIZE, 1, MAX_IMAGE_LAYERS),
@@ -100,7 +110,7 @@ fn image_properties(info: &vk::PhysicalDeviceImageFormatInfo2) -> Option<vk::Ima
         && features.intersects(ATTACHMENT);
     Some(vk::ImageFormatProperties {
         max_extent: vk::Extent3D { width, height, depth },
-        max_mip_levels: width.ilog2() + 1,
+        max_mip_levels: if format.needs_conversion() { 1 } else { width.ilog2() + 1 },
         max_array_layers,
         sample_counts: if multisampled { SAMPLE_COUNTS } else { vk::SampleCountFlags::TYPE_1 },
         max_resource_size: MAX_IMAGE_PLANE_SIZE,
@@ -135,6 +145,9 @@ pub fn get_image_format_properties2(
     let external = external.map_or(Some(Default::default()), |it| crate::sharing::memory_properties(it.handle_type));
     out.set_next(vk::ExternalImageFormatProperties::default().external_memory_properties(external.unwrap_or_default()));
     out.set_next(vk::SamplerYcbcrConversionImageFormatProperties::default().combined_image_sampler_descriptor_count(1));
+    out.set_next(
+        vk::HostImageCopyDevicePerformanceQueryEXT::default().optimal_device_access(true).identical_memory_layout(true),
+    );
     let stencil_usage = info.next::<vk::ImageStencilUsageCreateInfo>().map(|it| it.stencil_usage).unwrap_or_default();
     let info = info.usage(info.usage | stencil_usage);
     report(image_properties(&info).filter(|_| external.is_some()), |properties| {

@@ -15,6 +15,7 @@ pub use properties::*;
 
 use crate::error::Status;
 use crate::ffi::{Enumeration, In, Out};
+use crate::newer::QueueFamilyOwnershipTransferPropertiesKHR;
 
 /// Each queue has a thread of its own once it is used, and they share the workers.
 const QUEUE_COUNT: u32 = 4;
@@ -72,6 +73,8 @@ pub fn get_queue_families2(_: &PhysicalDevice, families: Enumeration<vk::QueueFa
     _ = families.update(&[queue_family()], |out, &family| {
         out.queue_family_properties = family;
         out.set_next(vk::QueueFamilyGlobalPriorityPropertiesKHR::default().priorities(&priorities));
+        // There is no other family to transfer to.
+        out.set_next(QueueFamilyOwnershipTransferPropertiesKHR::default());
     });
 }
 

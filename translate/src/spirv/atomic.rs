@@ -99,7 +99,7 @@ impl<'b> Translator<'_, 'b> {
             (Target::Memory(at), Some(op)) => self.b.unless_helper(self.options.stage, Some(ty), || {
                 Some(at.shared_buffer().atomic(op, at.offset, operands))
             }),
-            (Target::Texel(texel), None) => Some(texel.emit(ImageAction::Read, 4)[0]),
+            (Target::Texel(texel), None) => Some(reinterpret(&texel.emit(ImageAction::Read, 4), ty)[0]),
             (Target::Texel(texel), Some(op)) => {
                 self.b.unless_helper(self.options.stage, Some(ty), || Some(texel.atomic(op, operands)))
             }

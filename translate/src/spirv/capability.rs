@@ -85,6 +85,7 @@ const SUPPORTED: &[Capability] = &[
     InputAttachment,
     ImageGatherExtended,
     ImageQuery,
+    Int64ImageEXT,
     MinLod,
     StorageImageMultisample,
     StorageImageExtendedFormats,

@@ -12,6 +12,7 @@ use super::item::{Descriptor, Item, Pointer, Target};
 use super::types::{Kind, Ty};
 use super::{Translator, malformed, require};
 use crate::frontend::{Element, Request};
+use crate::math::packing::reinterpret;
 use crate::math::resize_float;
 use crate::shader::{BuiltIn, Dimension, ImageAction, Operand};
 use crate::{Result, Stage, Type, Val, Vals};
@@ -49,6 +50,11 @@ fn widen(value: Val<'_>) -> Val<'_> {
     if value.ty().is_float() { resize_float(value, Type::F32) } else { value.resize_signed(Type::I32) }
 }
 
+/// A texel of 64 bits has only red, in its first two words. The third is zero.
+fn join_red<'b>(words: &[Val<'b>]) -> Vals<'b> {
+    Vals::from([reinterpret(words, Type::I64)[0], words[2], words[2], words[3]])
+}
+
 impl<'b> Translator<'_, 'b> {
     pub(super) fn image(&mut self, inst: &Instruction) -> Result<bool> {
         let words = match inst.op {
@@ -72,7 +78,8 @@ impl<'b> Translator<'_, 'b> {
             Op::ImageFetch | Op::ImageRead => {
                 let request = self.located(inst, false, 2)?;
                 let fetches = inst.op == Op::ImageFetch || request.image.dimension == Dimension::Subpass;
-                request.emit(if fetches { ImageAction::Fetch } else { ImageAction::Read }, 4)
+                let words = request.emit(if fetches { ImageAction::Fetch } else { ImageAction::Read }, 4);
+                if self.result_scalar(inst, Number)? == Type::I64 { join_red(&words) } else { words }
             }
             Op::ImageQuerySize | Op::ImageQuerySizeLod => {
                 let mut request = self.request(inst, false)?;
@@ -188,7 +195,10 @@ impl<'b> Translator<'_, 'b> {
 
     fn write_texel(&self, inst: &Instruction) -> Result<()> {
         let mut request = self.located(inst, false, 3)?;
-        let texel = self.widened(inst.id(2)?, Number)?;
+        let texel = match self.components(inst.id(2)?, Number)?.first() {
+            Some(&red) if red.ty() == Type::I64 => reinterpret(&[red], Type::I32),
+            _ => self.widened(inst.id(2)?, Number)?,
+        };
         for component in 0..4 {
             let word = texel.get(usize::from(component)).map_or(self.b.u32(0), |value| value.to_bits());
             request.add(Operand::Texel(component), word);
@@ -205,7 +215,10 @@ impl<'b> Translator<'_, 'b> {
             return Err(malformed("expected pointers to an image and to a texel"));
         };
         let pointee = self.pointee(*pointee)?;
-        require(pointee.count == 1 && pointee.scalar()?.bits() == 32, "a texel pointer is to one 32-bit number")?;
+        require(
+            pointee.count == 1 && pointee.scalar()?.bits() >= 32,
+            "a texel pointer is to one number of 32 or 64 bits",
+        )?;
         let mut request = Request::of(&image, descriptor, None)?;
         self.add_coordinates(&mut request, &self.widened(inst.id(1)?, Integer)?)?;
         if request.image.multisampled {

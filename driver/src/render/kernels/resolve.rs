@@ -27,8 +27,8 @@ pub fn kernel(device: &Device, planes: Planes, mode: ResolveModeFlags) -> Result
             let differs = words.fold(b.bool(false), |any, (&word, &first)| any | word.differs(first));
             b.when(differs, || {
                 let texels = samples.iter().map(|words| format.unpack(words));
-                let combined =
-                    texels.reduce(|x, y| [0, 1, 2, 3].map(|component| combine(mode, x[component], y[component])));
+                let combined = texels
+                    .reduce(|x, y| [0, 1, 2, 3].map(|component| combine_samples(mode, x[component], y[component])));
                 let texel =
                     combined.expect("there are samples").map(|sum| if averages { sum / planes.samples } else { sum });
                 for (plane, word) in planes.of_sample(0).zip(format.pack(texel)) {
@@ -40,7 +40,8 @@ pub fn kernel(device: &Device, planes: Planes, mode: ResolveModeFlags) -> Result
     kernel.map(Some)
 }
 
-fn combine<'b>(mode: ResolveModeFlags, x: Val<'b>, y: Val<'b>) -> Val<'b> {
+/// The least, the greatest or the sum.
+pub fn combine_samples<'b>(mode: ResolveModeFlags, x: Val<'b>, y: Val<'b>) -> Val<'b> {
     match (mode, x.ty().is_float()) {
         (ResolveModeFlags::MIN, true) => x.min(y),
         (ResolveModeFlags::MIN, false) => x.umin(y),

@@ -33,8 +33,10 @@ pub(super) fn fetch<'b>(
 ) -> Val<'b> {
     let zero = vertex.like(0);
     let Slot::Location { location, component } = slot else { return zero };
-    let Some((index, attribute)) = attributes.iter().enumerate().find(|(_, attribute)| attribute.location == location)
-    else {
+    // Three or four components of 64 bits run over into the next location.
+    let covers =
+        |attribute: &VertexAttribute| location.wrapping_sub(attribute.location) < attribute.format.bytes.div_ceil(16);
+    let Some((index, attribute)) = attributes.iter().enumerate().find(|(_, attribute)| covers(attribute)) else {
         return zero;
     };
     let field = |ty: Type, offset: usize| sources.load(ty, index * size_of::<AttributeSource>() + offset);
@@ -48,5 +50,11 @@ pub(super) fn fetch<'b>(
     // An offset that wrapped around would be back inside the buffer.
     let offset = element.umin(u32::MAX / attribute.stride.max(1)) * attribute.stride;
     let words = attribute.format.load(Buffer { base, size, access: Access::Fixed }, offset);
+    if attribute.format.is_wide() {
+        return words
+            .get(4 * (location - attribute.location) as usize + usize::from(component))
+            .copied()
+            .unwrap_or(zero);
+    }
     attribute.format.unpack(&words)[usize::from(component)].to_bits()
 }

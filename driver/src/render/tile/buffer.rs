@@ -108,6 +108,7 @@ impl Buffer {
                 2 => rows.transfer::<u16, 1, STORES>(planes),
                 4 => rows.transfer::<u32, 1, STORES>(planes),
                 8 => rows.transfer::<u32, 2, STORES>(planes),
+                12 => rows.transfer::<u32, 3, STORES>(planes),
                 _ => rows.transfer::<u32, 4, STORES>(planes),
             });
         }

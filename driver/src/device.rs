@@ -21,6 +21,7 @@ pub struct Device {
     pub(crate) level: Level,
     pub(crate) compiler: Compiler,
     pub(crate) debug: DebugFlags,
+    pub(crate) has_unrestricted_depth: bool,
     pub pool: Pool,
     pub resources: ResourceTable,
     pub(crate) routines: Variants,
@@ -36,6 +37,7 @@ impl Device {
         Ok(Arc::new(Self {
             level: settings.cpu.level(),
             debug: settings.debug,
+            has_unrestricted_depth: settings.has_unrestricted_depth,
             pool: Pool::new(settings.threads),
             resources: ResourceTable::new()?,
             routines: Variants::new(compiler.clone(), SUBGROUP_SIZE, &()),

@@ -1,4 +1,4 @@
-//! Occlusion, statistics and timestamp queries.
+//! Queries: timestamps, and counts of what draws and dispatches do.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -9,7 +9,7 @@ use ash::vk;
 
 use crate::{Error, Result};
 
-/// In the order of Vulkan's flags, with the occlusion count after them.
+/// In the order of Vulkan's flags, with the counts of the other queries after them.
 #[derive(Clone, Copy)]
 pub(crate) enum Statistic {
     InputVertices,
@@ -24,31 +24,46 @@ pub(crate) enum Statistic {
     EvaluationInvocations,
     ComputeInvocations,
     SamplesPassed,
+    PrimitivesWritten,
+    PrimitivesNeeded,
+    PrimitivesGenerated,
 }
 
-pub(crate) type Tally = [AtomicU64; Statistic::SamplesPassed as usize + 1];
+pub(crate) type Tally = [AtomicU64; Statistic::PrimitivesGenerated as usize + 1];
 
-/// The tallies of the active occlusion query and the active statistics query.
+/// The tally of each active query, after its kind and its stream.
 #[derive(Clone, Default)]
-pub(crate) struct Counters([Option<Arc<Tally>>; 2]);
+pub(crate) struct Counters(Vec<(QueryKind, usize, Arc<Tally>)>);
 
 impl Counters {
-    pub fn slot(&mut self, kind: QueryKind) -> &mut Option<Arc<Tally>> {
-        &mut self.0[usize::from(kind != QueryKind::Occlusion)]
+    pub fn begin(&mut self, kind: QueryKind, stream: u32) {
+        self.end(kind, stream);
+        self.0.push((kind, stream as usize, Arc::default()));
     }
 
-    pub fn is_counting(&self) -> bool {
-        self.0.iter().any(Option::is_some)
+    pub fn end(&mut self, kind: QueryKind, stream: u32) -> Arc<Tally> {
+        let position = self.0.iter().position(|active| (active.0, active.1) == (kind, stream as usize));
+        position.map(|position| self.0.remove(position).2).unwrap_or_default()
+    }
+
+    pub fn counts_fragments(&self) -> bool {
+        self.0.iter().any(|(kind, ..)| matches!(kind, QueryKind::Occlusion | QueryKind::Statistics(_)))
     }
 
     pub fn add(&self, statistic: Statistic, amount: u64) {
-        self.0.iter().flatten().for_each(|tally| _ = tally[statistic as usize].fetch_add(amount, Ordering::Relaxed));
+        self.0.iter().for_each(|(.., tally)| _ = tally[statistic as usize].fetch_add(amount, Ordering::Relaxed));
+    }
+
+    pub fn add_in_stream(&self, stream: usize, statistic: Statistic, amount: usize) {
+        for (.., tally) in self.0.iter().filter(|active| active.1 == stream) {
+            tally[statistic as usize].fetch_add(amount as u64, Ordering::Relaxed);
+        }
     }
 }
 
 impl PartialEq for Counters {
     fn eq(&self, other: &Self) -> bool {
-        self.0.iter().zip(&other.0).all(|(a, b)| a.as_ref().map(Arc::as_ptr) == b.as_ref().map(Arc::as_ptr))
+        self.0.len() == other.0.len() && self.0.iter().zip(&other.0).all(|(a, b)| Arc::ptr_eq(&a.2, &b.2))
     }
 }
 
@@ -57,14 +72,21 @@ pub enum QueryKind {
     Occlusion,
     Statistics(vk::QueryPipelineStatisticFlags),
     Timestamp,
+    Feedback,
+    PrimitivesGenerated,
 }
 
 impl QueryKind {
     /// The places in a tally of the values that a query reports.
     fn reported(self) -> impl Iterator<Item = usize> {
-        let last = Statistic::SamplesPassed as usize;
-        let bits = if let Self::Statistics(flags) = self { flags.as_raw() & ((1 << last) - 1) } else { 1 << last };
-        (0..=last).filter(move |place| bits >> place & 1 != 0)
+        let bit = |statistic: Statistic| 1 << statistic as u32;
+        let bits = match self {
+            Self::Occlusion | Self::Timestamp => bit(Statistic::SamplesPassed),
+            Self::Statistics(flags) => flags.as_raw() & (bit(Statistic::SamplesPassed) - 1),
+            Self::Feedback => bit(Statistic::PrimitivesWritten) | bit(Statistic::PrimitivesNeeded),
+            Self::PrimitivesGenerated => bit(Statistic::PrimitivesGenerated),
+        };
+        (0..u32::BITS as usize).filter(move |place| bits >> place & 1 != 0)
     }
 }
 

@@ -26,13 +26,22 @@ pub struct Settings {
     pub debug: DebugFlags,
     pub tier: Tier,
     pub cache_directory: Option<PathBuf>,
+    /// Float attachments keep depths outside zero and one. The application decides this, and not the environment.
+    pub has_unrestricted_depth: bool,
 }
 
 impl Default for Settings {
     /// Every core that the process's affinity and container allow, the host's instruction set, and no disk cache.
     fn default() -> Self {
         let threads = std::thread::available_parallelism().map_or(1, NonZero::get);
-        Self { threads, cpu: Cpu::host(), debug: DebugFlags::empty(), tier: Tier::Auto, cache_directory: None }
+        Self {
+            threads,
+            cpu: Cpu::host(),
+            debug: DebugFlags::empty(),
+            tier: Tier::Auto,
+            cache_directory: None,
+            has_unrestricted_depth: false,
+        }
     }
 }
 

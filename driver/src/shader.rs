@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use scoria_translate::ir::Op;
 use scoria_translate::{
-    BuiltIn, Compiler, Dimension, ImageAction, Interpolation, Intrinsic, Key, MemoryCache, Slot, cache, spirv, tgsi,
+    BuiltIn, Compiler, ImageAction, Interpolation, Intrinsic, Key, MemoryCache, Slot, cache, spirv, tgsi,
 };
 
 use crate::variants::Variants;
@@ -30,7 +30,9 @@ pub(crate) struct Traits {
     pub outputs: Vec<Slot>,
     pub writes_memory: bool,
     pub discards: bool,
-    pub reads_attachments: bool,
+    pub reads_sample_mask: bool,
+    /// The highest stream that it emits vertices to.
+    pub last_stream: u8,
     pub runs_per_sample: bool,
     pub has_barriers: bool,
     pub has_loops: bool,
@@ -128,8 +130,9 @@ impl Traits {
                 Intrinsic::Output(slot) => traits.outputs.push(slot),
                 Intrinsic::BuiltIn(BuiltIn::SampleId | BuiltIn::SamplePosition, _) => traits.runs_per_sample = true,
                 Intrinsic::Demote => traits.discards = true,
+                Intrinsic::BuiltIn(BuiltIn::SampleMask, _) => traits.reads_sample_mask = true,
+                Intrinsic::EmitVertex(stream) => traits.last_stream = traits.last_stream.max(stream),
                 Intrinsic::Image(ref image) => {
-                    traits.reads_attachments |= image.dimension == Dimension::Subpass;
                     traits.has_atomics |= matches!(image.action, ImageAction::Atomic(_));
                 }
                 _ => {}

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ash::vk;
+pub use scoria_translate::{MAX_FEEDBACK_BUFFERS, MAX_STREAMS};
 use smallvec::SmallVec;
 
 use crate::{Format, Shader, Stage};
@@ -20,6 +21,7 @@ pub const MAX_DISTANCES: usize = 8;
 /// The largest framebuffer and viewport, in each direction.
 pub const MAX_FRAMEBUFFER_SIZE: u32 = 16384;
 pub const SUBPIXEL_BITS: u32 = 8;
+pub const SAMPLE_LOCATION_BITS: u32 = 4;
 pub const POINT_SIZE_RANGE: [f32; 2] = [1.0, 256.0];
 pub const LINE_WIDTH_RANGE: [f32; 2] = [1.0, 256.0];
 

@@ -30,7 +30,8 @@ pub fn create_device(physical: &PhysicalDevice, info: &In<vk::DeviceCreateInfo>,
     } else {
         API_VERSION
     };
-    let driver = driver::Device::new(&Settings::from_env()?)?;
+    let has_unrestricted_depth = extensions.contains(ash::ext::depth_range_unrestricted::NAME);
+    let driver = driver::Device::new(&Settings { has_unrestricted_depth, ..Settings::from_env()? })?;
     let families = member!(info.p_queue_create_infos[queue_create_info_count]);
     let queue_count = families.iter().map(|family| family.queue_count as usize).sum();
     let scheduler = Arc::new(Scheduler::new(driver.clone(), queue_count));

@@ -14,6 +14,8 @@ pub fn create_pool(_: &Device, info: &In<vk::QueryPoolCreateInfo>, new: New<Arc<
         vk::QueryType::OCCLUSION => QueryKind::Occlusion,
         vk::QueryType::PIPELINE_STATISTICS => QueryKind::Statistics(info.pipeline_statistics),
         vk::QueryType::TIMESTAMP => QueryKind::Timestamp,
+        vk::QueryType::TRANSFORM_FEEDBACK_STREAM_EXT => QueryKind::Feedback,
+        vk::QueryType::PRIMITIVES_GENERATED_EXT => QueryKind::PrimitivesGenerated,
         other => return Err(driver::Error::Unsupported(format!("the query type {other:?}")).into()),
     };
     new.create(QueryPool::new(kind, info.query_count)?)

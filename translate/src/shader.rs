@@ -201,7 +201,7 @@ pub enum Slot {
         location: u32,
         component: u8,
     },
-    /// The second colour of dual-source blending.
+    /// See [`Slot::second_color`].
     SecondColor(u8),
     Position(u8),
     PointSize,
@@ -222,6 +222,11 @@ pub enum Slot {
 }
 
 impl Slot {
+    /// A component of the second colour of dual-source blending.
+    pub fn second_color(location: u32, component: u8) -> Self {
+        Self::SecondColor(location.saturating_mul(4).saturating_add(component.into()).try_into().unwrap_or(u8::MAX))
+    }
+
     /// The index of the slot's word in a [`Record`], if it can be in one. An array's elements follow each other.
     pub const fn word(self) -> Option<u32> {
         Some(match self {

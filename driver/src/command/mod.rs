@@ -13,8 +13,8 @@ pub use recorder::Recorder;
 pub use transfer::Transfer;
 
 use crate::{
-    AttachmentSlot, Bindings, BufferRange, ClearValue, DrawRange, DrawState, Event, IndexBuffer, Queries, QueryKind,
-    Rendering, RenderingChange, ResultLayout, Shader,
+    AttachmentSlot, Bindings, BufferRange, ByteCount, ClearValue, DrawRange, DrawState, Event, IndexBuffer, Queries,
+    QueryKind, Rendering, RenderingChange, ResultLayout, Shader,
 };
 
 /// How deep lists may run each other. Each level takes a little of the stack.
@@ -44,6 +44,7 @@ pub(crate) enum Command {
         count: DrawCount,
         stride: u32,
     },
+    DrawByteCount(Box<(ByteCount, DrawRange)>),
     Dispatch {
         shader: Arc<Shader>,
         bindings: Arc<Bindings>,
@@ -59,8 +60,9 @@ pub(crate) enum Command {
     Barrier,
     SetEvent(Arc<Event>, bool),
     WaitEvent(Arc<Event>),
-    BeginQuery(QueryKind),
-    EndQuery(Queries),
+    /// This and the next name their stream.
+    BeginQuery(QueryKind, u32),
+    EndQuery(Queries, u32),
     Timestamp(Queries),
     ResetQueries(Queries),
     CopyQueries(Box<(Queries, BufferRange, ResultLayout)>),

@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 use super::pipeline::set_strides;
 use super::{Command, CommandList, DrawCount, GraphicsPipeline, Groups, Transfer};
 use crate::{
-    AttachmentSlot, Bindings, BufferRange, ClearValue, DrawRange, DrawState, Event, GraphicsState, IndexBuffer,
-    MAX_VERTEX_BINDINGS, Queries, QueryKind, Rendering, RenderingChange, ResultLayout, Shader, Stage,
+    AttachmentSlot, Bindings, BufferRange, ByteCount, ClearValue, DrawRange, DrawState, Event, GraphicsState,
+    IndexBuffer, MAX_VERTEX_BINDINGS, Queries, QueryKind, Rendering, RenderingChange, ResultLayout, Shader, Stage,
 };
 
 /// Draws and dispatches with no pipeline or shader bound are left out.
@@ -125,6 +125,10 @@ impl Recorder {
         self.push_draw(Command::DrawIndirect { indexed, arguments, count, stride });
     }
 
+    pub fn draw_byte_count(&mut self, bytes: ByteCount, range: DrawRange) {
+        self.push_draw(Command::DrawByteCount(Box::new((bytes, range))));
+    }
+
     fn push_draw(&mut self, draw: Command) {
         if self.pipeline.is_none() && self.commanded.vertex_shader.is_none() {
             return;
@@ -181,12 +185,12 @@ impl Recorder {
         self.barrier();
     }
 
-    pub fn begin_query(&mut self, kind: QueryKind) {
-        self.commands.push(Command::BeginQuery(kind));
+    pub fn begin_query(&mut self, kind: QueryKind, stream: u32) {
+        self.commands.push(Command::BeginQuery(kind, stream));
     }
 
-    pub fn end_query(&mut self, query: Queries) {
-        self.commands.push(Command::EndQuery(query));
+    pub fn end_query(&mut self, query: Queries, stream: u32) {
+        self.commands.push(Command::EndQuery(query, stream));
     }
 
     pub fn write_timestamp(&mut self, query: Queries) {

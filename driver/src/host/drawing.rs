@@ -134,7 +134,7 @@ pub fn kernel(
             draw.record(device, arguments, Counters::default())?;
             // A fragment shader with no effect gets a kernel only if its samples are counted. That one comes second.
             let mut counters = Counters::default();
-            *counters.slot(QueryKind::Occlusion) = Some(Arc::default());
+            counters.begin(QueryKind::Occlusion, 0);
             draw.record(device, arguments, counters)?;
         }
         (_, None) => {}

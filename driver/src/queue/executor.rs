@@ -83,6 +83,10 @@ impl Executor {
                     self.draw(bound, *indexed, range)?;
                 }
             }
+            Command::DrawByteCount(draw) => {
+                let count = self.renderer.count_vertices(&draw.0);
+                self.draw(bound, false, DrawRange { count, ..draw.1 })?;
+            }
             Command::Dispatch { shader, bindings, groups } => {
                 let (base, count) = match groups {
                     Groups::Direct { base, count } => (*base, *count),
@@ -97,12 +101,12 @@ impl Executor {
             Command::Barrier => self.barrier()?,
             Command::SetEvent(event, set) => event.store(*set),
             Command::WaitEvent(event) => scheduler.wait_until(|| event.is_set())?,
-            Command::BeginQuery(kind) => {
-                *self.counters.slot(*kind) = Some(Arc::default());
+            Command::BeginQuery(kind, stream) => {
+                self.counters.begin(*kind, *stream);
                 self.renderer.count_into(self.counters.clone());
             }
-            Command::EndQuery(query) => {
-                let tally = self.counters.slot(query.kind()).take().unwrap_or_default();
+            Command::EndQuery(query, stream) => {
+                let tally = self.counters.end(query.kind(), *stream);
                 self.renderer.count_into(self.counters.clone());
                 self.end_query(query, Some(tally));
             }

@@ -61,6 +61,11 @@ impl Batch {
 }
 
 impl Primitives {
+    /// Whether the stipple pattern goes on from the batch before.
+    pub fn continues_stipple(&self, assembly: Assembly) -> bool {
+        assembly.carries_stipple && self.strip_start < self.positions.start
+    }
+
     pub fn weight(&self) -> usize {
         self.positions.len() * self.instances.len() * self.amplification as usize
     }
@@ -76,8 +81,9 @@ pub fn split(
     indices: Option<&IndexBuffer>,
     draw: DrawRange,
 ) -> impl Iterator<Item = Primitives> {
-    // Whole primitives, and enough of them to fill a vector.
-    let length = (BATCH_INDICES / assembly.corners / amplification).max(LANES as u32) * assembly.corners;
+    // Whole primitives, and enough of them to fill a vector unless each makes a great many.
+    let least = if amplification > BATCH_INDICES { 1 } else { LANES as u32 };
+    let length = (BATCH_INDICES / assembly.corners / amplification).max(least) * assembly.corners;
     let instances_each = if packs_instances(draw) { (length / draw.count).max(1) } else { 1 };
     pieces(draw.instance_count, instances_each).flat_map(move |instances| {
         let (mut strip_start, mut earlier_primitives, mut scanned) = (0, 0, 0);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 use smallvec::SmallVec;
 
-use crate::{Bindings, BufferRange, GraphicsState, ImageView};
+use crate::{Bindings, BufferRange, FeedbackBuffers, GraphicsState, ImageView};
 
 /// The targets of one render pass instance.
 #[derive(Clone, Default)]
@@ -17,6 +17,10 @@ pub struct Rendering {
     pub colors: SmallVec<[Option<Attachment>; 4]>,
     pub depth: Option<Attachment>,
     pub stencil: Option<Attachment>,
+    /// Without them, each colour attachment has its own number, and depth and stencil have none.
+    pub inputs: Option<InputIndices>,
+    /// If more than one, attachments with a single sample have so many during the pass.
+    pub samples: u32,
 }
 
 #[derive(Clone)]
@@ -29,11 +33,25 @@ pub struct Attachment {
     pub resolve: Option<(Arc<ImageView>, vk::ResolveModeFlags)>,
 }
 
+impl Attachment {
+    /// For a pass with these [`Rendering::samples`]. If the image has fewer, `mode` combines them into it.
+    pub fn with_samples(self, samples: u32, mode: vk::ResolveModeFlags) -> Self {
+        if self.view.samples() >= samples {
+            return self;
+        }
+        let mode = if mode.is_empty() { vk::ResolveModeFlags::SAMPLE_ZERO } else { mode };
+        Self { resolve: self.store.then(|| (self.view.clone(), mode)), ..self }
+    }
+}
+
+/// Attachments that shaders may read, each after its input attachment index if it needs one.
+pub type InputIndices = Arc<[(Option<u32>, AttachmentSlot)]>;
+
 /// The four words of a colour. Depth is the bits of a float in the first word, and stencil an integer there.
 pub type ClearValue = [u32; 4];
 
 /// Which attachment of a [`Rendering`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum AttachmentSlot {
     Color(usize),
     Depth,
@@ -44,6 +62,15 @@ pub enum AttachmentSlot {
 pub enum RenderingChange {
     /// The fragment output that each colour attachment takes. It starts as the attachment's own number.
     Locations(SmallVec<[u32; 4]>),
+    Inputs(InputIndices),
+    /// A counter holds the byte offset at which its buffer goes on.
+    BeginFeedback {
+        buffers: FeedbackBuffers,
+        counters: FeedbackBuffers,
+    },
+    EndFeedback {
+        counters: FeedbackBuffers,
+    },
 }
 
 /// What is bound for a draw. Draws that share an `Arc` share the work of preparing it.
@@ -60,6 +87,14 @@ pub struct IndexBuffer {
     pub range: BufferRange,
     /// Bytes in an index: 1, 2 or 4.
     pub index_size: u32,
+}
+
+/// The vertices of a draw, as the bytes that transform feedback has written.
+pub struct ByteCount {
+    pub counter: BufferRange,
+    /// The bytes before the first vertex.
+    pub skipped: u32,
+    pub stride: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

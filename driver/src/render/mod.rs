@@ -5,8 +5,11 @@
 
 mod batch;
 mod commands;
+mod feedback;
+mod flush;
 mod geometry;
 mod kernels;
+mod lines;
 mod outputs;
 mod prepared;
 mod samples;
@@ -16,15 +19,15 @@ mod tile;
 mod vector;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ash::vk;
 pub use commands::*;
+pub use feedback::FeedbackBuffers;
 pub(crate) use kernels::resolve::combine_samples;
-use parking_lot::Mutex;
 
 use self::batch::{Batch, Clear, Work};
-use self::geometry::Chunk;
+use self::feedback::Feedback;
+use self::flush::{Phases, Progress};
 use self::prepared::{Prepared, Variant};
 use self::target::{Rect, Target};
 use crate::query::Counters;
@@ -32,13 +35,6 @@ use crate::{Device, Result};
 
 /// A pass is flushed in parts whose vertices and bins take about this many bytes.
 const PART_SIZE: usize = 48 << 20;
-/// Chunks for each thread in a part, if there is the work for that.
-const CHUNKS_PER_THREAD: usize = 8;
-/// The same for tiles, whose costs differ more.
-const JOBS_PER_THREAD: usize = 24;
-const MAX_TILES_IN_A_ROW: usize = 8;
-/// The least and the most that a chunk weighs, in indices.
-const CHUNK_WEIGHTS: (usize, usize) = (1024, 24 * 1024);
 
 pub struct Renderer {
     device: Arc<Device>,
@@ -49,15 +45,10 @@ pub struct Renderer {
     is_last_draw_current: bool,
     part_size: usize,
     counters: Counters,
-    /// These two keep their memory from pass to pass.
-    chunks: Vec<Mutex<Chunk>>,
-    workers: Vec<Mutex<Worker>>,
-}
-
-#[derive(Default)]
-struct Worker {
-    geometry: geometry::Scratch,
-    tile: tile::Scratch,
+    feedback: Option<Arc<Feedback>>,
+    /// Transform feedback that has ended, with the counters that the next flush writes.
+    ended_feedback: Vec<(Arc<Feedback>, FeedbackBuffers)>,
+    phases: Phases,
 }
 
 /// What both phases of a flush read.
@@ -71,24 +62,24 @@ struct Part<'a> {
 
 impl Renderer {
     pub fn new(device: Arc<Device>) -> Self {
-        let workers = (0..device.pool.threads()).map(|_| Mutex::default()).collect();
-        let (target, draws, batches, chunks) = Default::default();
         Self {
+            phases: Phases::new(device.pool.threads()),
             device,
-            target,
-            draws,
-            batches,
+            target: Target::default(),
+            draws: Vec::new(),
+            batches: Vec::new(),
             is_last_draw_current: false,
             part_size: 0,
             counters: Counters::default(),
-            chunks,
-            workers,
+            feedback: None,
+            ended_feedback: Vec::new(),
         }
     }
 
     pub fn begin(&mut self, rendering: &Rendering) -> Result<()> {
         self.forget_work();
         self.draws.clear();
+        self.feedback = None;
         self.target = Target::new(&self.device, rendering)?;
         Ok(())
     }
@@ -96,6 +87,17 @@ impl Renderer {
     pub fn change(&mut self, change: &RenderingChange) -> Result<()> {
         match change {
             RenderingChange::Locations(locations) => self.target.locations.clone_from(locations),
+            RenderingChange::Inputs(inputs) => self.target.inputs = Some(inputs.clone()),
+            RenderingChange::BeginFeedback { buffers, counters } => {
+                if counters.iter().any(Option::is_some) {
+                    self.settle_feedback();
+                }
+                self.feedback = Some(Feedback::begin(buffers, counters));
+            }
+            RenderingChange::EndFeedback { counters } => {
+                let ended = self.feedback.take().filter(|_| counters.iter().any(Option::is_some));
+                self.ended_feedback.extend(ended.map(|feedback| (feedback, counters.clone())));
+            }
         }
         self.is_last_draw_current = false;
         Ok(())
@@ -110,9 +112,7 @@ impl Renderer {
         if range.count == 0 || range.instance_count == 0 {
             return Ok(());
         }
-        let reads_attachments =
-            state.graphics.fragment_shader.as_ref().is_some_and(|shader| shader.traits.reads_attachments);
-        if reads_attachments && self.target.has_clears() {
+        if !state.graphics.feedback_loop.is_empty() && self.target.has_clears() {
             self.flush()?;
         }
         if self.draws.last().is_some_and(|last| last.tile.samples != self.target.samples(&state.graphics)) {
@@ -127,6 +127,7 @@ impl Renderer {
                 state,
                 variant,
                 self.counters.clone(),
+                self.feedback.clone(),
                 previous,
             )?);
             self.is_last_draw_current = true;
@@ -180,23 +181,28 @@ impl Renderer {
     }
 
     fn run(&mut self, is_last: bool) {
-        let ranges = self.chunk_ranges();
-        if self.chunks.len() < ranges.len() {
-            self.chunks.resize_with(ranges.len(), Mutex::default);
+        let mut progress = None;
+        while !progress.as_ref().is_some_and(Progress::is_done) {
+            let part = Part { device: &self.device, target: &self.target, draws: &self.draws, batches: &self.batches };
+            let progress = progress.get_or_insert_with(|| self.phases.start(part));
+            self.phases.run_round(part, progress, is_last);
+            self.target.forget_clears();
         }
-        let part = Part { device: &self.device, target: &self.target, draws: &self.draws, batches: &self.batches };
-        share(part.device, &self.workers, ranges.len(), |worker, index| {
-            self.chunks[index].lock().build(part, ranges[index].clone(), &mut worker.geometry);
-        });
-        let chunks: Vec<&Chunk> = self.chunks[..ranges.len()].iter_mut().map(|chunk| &*chunk.get_mut()).collect();
-        let tiles = tile::Tiles::new(part, &chunks, is_last);
-        // Neighbouring tiles read neighbouring texels, so a thread takes several in a row when there are plenty.
-        let in_a_row = (tiles.count() / (self.workers.len() * JOBS_PER_THREAD)).clamp(1, MAX_TILES_IN_A_ROW);
-        share(part.device, &self.workers, tiles.count().div_ceil(in_a_row), |worker, job| {
-            (job * in_a_row..tiles.count()).take(in_a_row).for_each(|index| tiles.render(index, &mut worker.tile));
-        });
-        self.target.forget_clears();
+        self.ended_feedback.drain(..).for_each(|(feedback, counters)| feedback.end(&counters));
         self.forget_work();
+    }
+
+    pub fn count_vertices(&mut self, bytes: &ByteCount) -> u32 {
+        self.settle_feedback();
+        let written = bytes.counter.read::<u32>(0).unwrap_or(0);
+        written.saturating_sub(bytes.skipped).checked_div(bytes.stride).unwrap_or(0)
+    }
+
+    /// Brings the counters of transform feedback up to date.
+    fn settle_feedback(&mut self) {
+        if !self.ended_feedback.is_empty() {
+            self.run(false);
+        }
     }
 
     /// Keeps the last draw, which may be only partly done.
@@ -205,29 +211,4 @@ impl Renderer {
         self.batches.clear();
         self.part_size = 0;
     }
-
-    /// Groups the batches. No result depends on how.
-    fn chunk_ranges(&self) -> Vec<std::ops::Range<usize>> {
-        let total: usize = self.batches.iter().map(Batch::weight).sum();
-        let wanted = (total / (self.workers.len() * CHUNKS_PER_THREAD)).clamp(CHUNK_WEIGHTS.0, CHUNK_WEIGHTS.1);
-        let (mut ranges, mut start, mut weight) = (Vec::new(), 0, 0);
-        for (end, batch) in (1..).zip(&self.batches) {
-            weight += batch.weight();
-            if weight >= wanted || end == self.batches.len() {
-                ranges.push(start..end);
-                (start, weight) = (end, 0);
-            }
-        }
-        ranges
-    }
-}
-
-/// Runs `count` jobs on the pool, each with a worker's memory to itself.
-fn share(device: &Device, workers: &[Mutex<Worker>], count: usize, job: impl Fn(&mut Worker, usize) + Sync) {
-    let next = AtomicUsize::new(0);
-    device.pool.for_each(workers.len().min(count), |worker| {
-        let mut worker = workers[worker].lock();
-        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        indices.take_while(|&index| index < count).for_each(|index| job(&mut worker, index));
-    });
 }

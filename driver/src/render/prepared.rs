@@ -2,15 +2,19 @@
 
 use std::sync::Arc;
 
+use scoria_translate::Slot;
 use smallvec::SmallVec;
 
 use super::DrawState;
+use super::feedback::Feedback;
 use super::geometry::GeometryState;
 use super::kernels::fragment::{FragmentKey, FragmentProgram, Uniforms};
-use super::stages::{AttributeSource, Stages};
+use super::lines::{LineCoord, LineStyle};
+use super::stages::{self, AttributeSource, Stages};
 use super::target::Target;
 use super::tile::TileState;
 use crate::query::{Counters, Statistic};
+use crate::shader::Varying;
 use crate::{BufferRange, Device, GraphicsState, ResourceKey, Result, Shader};
 
 /// Serves every draw that differs only in bindings that need the same code.
@@ -26,6 +30,7 @@ pub struct Prepared {
     /// Absent when the rasteriser's own depth test is all that the draw needs.
     pub fragment: Option<Arc<FragmentProgram>>,
     pub counters: Counters,
+    pub(super) feedback: Option<Arc<Feedback>>,
     /// What the programs depend on besides the graphics state.
     variant: Variant,
 }
@@ -48,18 +53,23 @@ impl Variant {
         let key = |shader: Option<&Arc<Shader>>| {
             shader.map(|shader| shader.resource_key(device, &state.bindings)).unwrap_or_default()
         };
-        Self { resources: state.graphics.shaders().map(key), packs_instances, counts_samples: counters.is_counting() }
+        Self {
+            resources: state.graphics.shaders().map(key),
+            packs_instances,
+            counts_samples: counters.counts_fragments(),
+        }
     }
 }
 
 impl Prepared {
     /// `previous` is a draw of the same pass, whose programs often serve again.
-    pub fn new(
+    pub(super) fn new(
         device: &Device,
         target: &Target,
         state: &DrawState,
         variant: Variant,
         counters: Counters,
+        feedback: Option<Arc<Feedback>>,
         previous: Option<&Self>,
     ) -> Result<Self> {
         let (graphics, packs_instances) = (&*state.graphics, variant.packs_instances);
@@ -69,19 +79,18 @@ impl Prepared {
             (twin.stages.clone(), twin.tile, twin.fragment.clone())
         } else {
             let [.., fragment_resources] = &variant.resources;
-            let key = FragmentKey::new(graphics, target, fragment_resources.clone(), variant.counts_samples);
+            let corners = stages::final_corners(graphics)?;
+            let lines = LineStyle::new(&graphics.raster, corners);
+            let key = FragmentKey::new(graphics, target, lines, fragment_resources.clone(), variant.counts_samples);
             let needs_kernel = !graphics.raster.discard && key.has_effect();
-            let varyings =
-                graphics.fragment_shader.as_ref().filter(|_| needs_kernel).map(|shader| shader.traits.inputs.clone());
             let shader = graphics.fragment_shader.as_deref();
+            let varyings = if needs_kernel { varyings(shader, lines) } else { Arc::default() };
             let (fragment, stages) = device.pool.join(
                 needs_kernel && shader.is_some_and(|shader| shader.variants.count() == 0),
                 || needs_kernel.then(|| FragmentProgram::get(device, shader, key.clone())).transpose(),
-                || Stages::new(graphics, &variant.resources, varyings.clone().unwrap_or_default(), packs_instances),
+                || Stages::new(graphics, &variant.resources, varyings.clone(), packs_instances, feedback.is_some()),
             );
-            let stages = stages?;
-            let tile = TileState::new(graphics, target, &key, stages.final_corners() == 3);
-            (stages, tile, fragment?)
+            (stages?, TileState::new(graphics, target, &key, corners), fragment?)
         };
         let attributes = graphics
             .attributes
@@ -93,12 +102,24 @@ impl Prepared {
                 graphics.viewports.get(index).copied().unwrap_or_default(),
                 graphics.scissors.get(index).copied().unwrap_or_default(),
             );
-            let geometry = GeometryState::new(graphics, target, stages.final_corners(), viewport, scissor);
-            Viewport { geometry, uniforms: Uniforms::new(graphics, viewport, index as u32) }
+            let geometry =
+                GeometryState::new(graphics, target, stages.final_corners, tile.sample_margin, viewport, scissor);
+            Viewport { geometry, uniforms: Uniforms::new(graphics, target, viewport, index as u32) }
         };
         let viewports = (0..graphics.viewports.len().max(1)).map(viewport).collect();
         let (graphics, vertex_buffers) = (state.graphics.clone(), state.vertex_buffers.clone());
-        Ok(Self { graphics, vertex_buffers, stages, attributes, viewports, tile, fragment, counters, variant })
+        Ok(Self {
+            graphics,
+            vertex_buffers,
+            stages,
+            attributes,
+            viewports,
+            tile,
+            fragment,
+            counters,
+            feedback,
+            variant,
+        })
     }
 
     pub fn serves(&self, state: &DrawState, variant: &Variant, counters: &Counters) -> bool {
@@ -111,4 +132,13 @@ impl Prepared {
     pub fn count(&self, statistic: Statistic, amount: usize) {
         self.counters.add(statistic, amount as u64);
     }
+}
+
+/// What the fragment kernel reads of each vertex.
+fn varyings(shader: Option<&Shader>, lines: LineStyle) -> Arc<[(Slot, Varying)]> {
+    let own = shader.map(|shader| shader.traits.inputs.clone()).unwrap_or_default();
+    if !lines.has_coords() {
+        return own;
+    }
+    own.iter().copied().chain((0..LineCoord::COUNT).map(|coord| (Slot::LineCoord(coord), Varying::Linear))).collect()
 }

@@ -3,13 +3,17 @@
 use std::sync::Arc;
 
 use ash::vk;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 use scoria_translate::Kernel;
 use smallvec::SmallVec;
 
+use super::kernels::depth_stencil::depth_scale;
 use super::kernels::resolve;
+use super::tile::Plane;
 use super::vector::set_bits;
-use super::{Attachment, AttachmentSlot, ClearValue, Rendering};
-use crate::{Device, Error, Format, GraphicsState, MAX_FRAMEBUFFER_SIZE, Result};
+use super::{Attachment, AttachmentSlot, ClearValue, InputIndices, Rendering};
+use crate::{Device, Error, Format, GraphicsState, MAX_FRAMEBUFFER_SIZE, MAX_SAMPLES, Result};
 
 pub const TILE_SIZE: i32 = 64;
 
@@ -72,6 +76,10 @@ pub struct Planes {
 }
 
 impl Planes {
+    pub fn all(self) -> std::ops::Range<usize> {
+        self.first..self.of_sample(self.samples).start
+    }
+
     pub fn of_sample(self, sample: usize) -> std::ops::Range<usize> {
         let start = self.first + sample * self.format.word_count();
         start..start + self.format.word_count()
@@ -86,6 +94,8 @@ pub struct BoundAttachment {
     pub source: Attachment,
     /// Combines the samples into the first, unless that is the result already.
     pub resolver: Option<Arc<Kernel>>,
+    /// If the image has fewer samples than the pass: the planes of tiles between flushes, by tile number.
+    pub spilled: Option<Mutex<FxHashMap<u32, Box<[Plane]>>>>,
 }
 
 impl BoundAttachment {
@@ -104,6 +114,11 @@ pub struct Target {
     view_mask: u32,
     /// See [`super::RenderingChange::Locations`].
     pub locations: SmallVec<[u32; 4]>,
+    pub inputs: Option<InputIndices>,
+    /// Depths outside zero and one are kept.
+    pub is_depth_unrestricted: bool,
+    /// See [`Rendering::samples`].
+    least_samples: u32,
 }
 
 impl Target {
@@ -111,12 +126,21 @@ impl Target {
         let largest = Rect::sized(MAX_FRAMEBUFFER_SIZE as i32, MAX_FRAMEBUFFER_SIZE as i32);
         let view_mask = rendering.view_mask;
         let layers = if view_mask == 0 { (0..rendering.layers.max(1)).collect() } else { views(view_mask).collect() };
-        let mut target = Self { area: largest.intersect(rendering.area.into()), layers, view_mask, ..Self::default() };
+        let mut target = Self {
+            area: largest.intersect(rendering.area.into()),
+            layers,
+            view_mask,
+            inputs: rendering.inputs.clone(),
+            least_samples: rendering.samples,
+            ..Self::default()
+        };
         for (index, color) in rendering.colors.iter().enumerate() {
             target.bind(device, AttachmentSlot::Color(index), vk::ImageAspectFlags::COLOR, color.as_ref())?;
         }
         target.bind(device, AttachmentSlot::Depth, vk::ImageAspectFlags::DEPTH, rendering.depth.as_ref())?;
         target.bind(device, AttachmentSlot::Stencil, vk::ImageAspectFlags::STENCIL, rendering.stencil.as_ref())?;
+        target.is_depth_unrestricted = device.has_unrestricted_depth
+            && target.planes(AttachmentSlot::Depth).is_some_and(|planes| depth_scale(planes.format).is_none());
         Ok(target)
     }
 
@@ -131,16 +155,17 @@ impl Target {
         let planes = Planes {
             format: source.view.format.plane(aspect),
             first: self.plane_count,
-            samples: source.view.samples() as usize,
+            samples: source.view.samples().max(self.least_samples.min(MAX_SAMPLES as u32)) as usize,
         };
         if self.attachments.first().is_some_and(|first| first.planes.samples != planes.samples) {
             return Err(Error::Invalid("the attachments of a pass differ in their sample counts".into()));
         }
-        self.plane_count = planes.of_sample(planes.samples).start;
+        self.plane_count = planes.all().end;
         let resolver =
             source.resolve.as_ref().map(|&(_, mode)| resolve::kernel(device, planes, mode)).transpose()?.flatten();
         let source = Attachment { clear: source.clear.map(|value| planes.format.encode(value)), ..source.clone() };
-        self.attachments.push(BoundAttachment { slot, aspect, planes, source, resolver });
+        let spilled = (planes.samples > source.view.samples() as usize).then(Mutex::default);
+        self.attachments.push(BoundAttachment { slot, aspect, planes, source, resolver, spilled });
         Ok(())
     }
 
@@ -150,6 +175,16 @@ impl Target {
 
     pub fn planes(&self, slot: AttachmentSlot) -> Option<Planes> {
         self.find(slot).map(|index| self.attachments[index].planes)
+    }
+
+    /// See [`InputIndices`].
+    pub fn inputs(&self) -> impl Iterator<Item = (Option<u32>, AttachmentSlot)> {
+        let by_default =
+            self.attachments.iter().filter(|_| self.inputs.is_none()).map(|attachment| match attachment.slot {
+                AttachmentSlot::Color(index) => (Some(index as u32), attachment.slot),
+                slot => (None, slot),
+            });
+        self.inputs.as_deref().unwrap_or_default().iter().copied().chain(by_default)
     }
 
     /// A pass with no attachment takes its sample count from each draw.

@@ -3,6 +3,7 @@
 mod binding;
 mod descriptors;
 mod draw;
+mod feedback;
 mod query;
 mod rendering;
 mod state;
@@ -15,6 +16,7 @@ use ash::vk;
 pub use binding::*;
 pub use descriptors::*;
 pub use draw::*;
+pub use feedback::*;
 pub use query::*;
 pub use rendering::*;
 use scoria_driver::{self as driver, BufferRange, CommandList, DescriptorSet, Recorder};
@@ -37,6 +39,7 @@ pub struct CommandBuffer {
     /// The descriptors last pushed for graphics and for compute.
     pushed: [Option<Arc<DescriptorSet>>; 2],
     descriptor_buffers: Vec<BufferRange>,
+    feedback_buffers: driver::FeedbackBuffers,
     /// Commands cannot fail, so ending the recording does.
     status: Result,
     pub recorded: Arc<CommandList>,
@@ -50,6 +53,7 @@ impl CommandBuffer {
             pass: None,
             pushed: [None, None],
             descriptor_buffers: Vec::new(),
+            feedback_buffers: Default::default(),
             status: Ok(()),
             recorded: Arc::default(),
         }

@@ -7,13 +7,27 @@ use scoria_driver::{Buffer, Queries, QueryPool, ResultLayout};
 
 use super::CommandBuffer;
 
+pub fn begin_query(buffer: &mut CommandBuffer, pool: &Arc<QueryPool>, query: u32, flags: vk::QueryControlFlags) {
+    begin_stream_query(buffer, pool, query, flags, 0);
+}
+
 /// Every count is precise.
-pub fn begin_query(buffer: &mut CommandBuffer, pool: &Arc<QueryPool>, _query: u32, _: vk::QueryControlFlags) {
-    buffer.recorder.begin_query(pool.kind);
+pub fn begin_stream_query(
+    buffer: &mut CommandBuffer,
+    pool: &Arc<QueryPool>,
+    _query: u32,
+    _: vk::QueryControlFlags,
+    stream: u32,
+) {
+    buffer.recorder.begin_query(pool.kind, stream);
 }
 
 pub fn end_query(buffer: &mut CommandBuffer, pool: &Arc<QueryPool>, query: u32) {
-    buffer.recorder.end_query(pool.queries(query, 1));
+    end_stream_query(buffer, pool, query, 0);
+}
+
+pub fn end_stream_query(buffer: &mut CommandBuffer, pool: &Arc<QueryPool>, query: u32, stream: u32) {
+    buffer.recorder.end_query(pool.queries(query, 1), stream);
 }
 
 pub fn write_timestamp<Stage>(buffer: &mut CommandBuffer, _: Stage, pool: &Arc<QueryPool>, query: u32) {

@@ -6,7 +6,7 @@ use scoria_driver::{Attachment, AttachmentSlot, ClearValue, Rendering, Rendering
 use super::CommandBuffer;
 use crate::ffi::{Array, In, member};
 use crate::newer::RenderingEndInfoKHR;
-use crate::render_pass::{ActivePass, depth_of, stencil_of};
+use crate::render_pass::{ActivePass, depth_of, pass_samples, stencil_of};
 
 pub fn begin_render_pass<Contents>(buffer: &mut CommandBuffer, info: &In<vk::RenderPassBeginInfo>, _: Contents) {
     buffer.pass.insert(ActivePass::new(info)).begin_next_subpass(&mut buffer.recorder);
@@ -36,10 +36,11 @@ pub fn end_render_pass2(buffer: &mut CommandBuffer, _: &In<vk::SubpassEndInfo>) 
 pub fn begin_rendering(buffer: &mut CommandBuffer, info: &In<vk::RenderingInfo>) {
     let resumes = info.flags.contains(vk::RenderingFlags::RESUMING);
     let suspends = info.flags.contains(vk::RenderingFlags::SUSPENDING);
+    let samples = pass_samples(info.next());
     let attachment = |info: &In<vk::RenderingAttachmentInfo>, value: fn(ClearValue) -> ClearValue| {
         let clears = info.load_op == vk::AttachmentLoadOp::CLEAR && !resumes;
         let resolves = !info.resolve_mode.is_empty() && !suspends;
-        Some(Attachment {
+        let attachment = Attachment {
             view: member!(info.image_view).optional()?.clone(),
             clear: clears.then(|| value(member!(info.clear_value).words())),
             store: info.store_op != vk::AttachmentStoreOp::DONT_CARE || suspends,
@@ -47,7 +48,8 @@ pub fn begin_rendering(buffer: &mut CommandBuffer, info: &In<vk::RenderingInfo>)
                 .then(|| member!(info.resolve_image_view).optional().cloned())
                 .flatten()
                 .zip(Some(info.resolve_mode)),
-        })
+        };
+        Some(attachment.with_samples(samples, info.resolve_mode))
     };
     let colors = member!(info.p_color_attachments[color_attachment_count]);
     buffer.recorder.begin_rendering(Rendering {
@@ -57,6 +59,8 @@ pub fn begin_rendering(buffer: &mut CommandBuffer, info: &In<vk::RenderingInfo>)
         colors: colors.iter().map(|color| attachment(color, |value| value)).collect(),
         depth: member!(*info.p_depth_attachment).and_then(|depth| attachment(depth, depth_of)),
         stencil: member!(*info.p_stencil_attachment).and_then(|stencil| attachment(stencil, stencil_of)),
+        inputs: None,
+        samples,
     });
 }
 
@@ -88,5 +92,16 @@ pub fn set_attachment_locations(buffer: &mut CommandBuffer, info: &In<vk::Render
     buffer.recorder.change_rendering(RenderingChange::Locations(locations.into()));
 }
 
-/// An input attachment is read through its descriptor, so its index is not needed.
-pub fn set_input_indices(_: &mut CommandBuffer, _: &In<vk::RenderingInputAttachmentIndexInfoKHR>) {}
+/// Likewise.
+pub fn set_input_indices(buffer: &mut CommandBuffer, info: &In<vk::RenderingInputAttachmentIndexInfoKHR>) {
+    let given = In::values(member!(info.p_color_attachment_input_indices[color_attachment_count]));
+    let colors = (0..info.color_attachment_count).map(|color| {
+        (Some(given.get(color as usize).copied().unwrap_or(color)), AttachmentSlot::Color(color as usize))
+    });
+    let others = [
+        (member!(*info.p_depth_input_attachment_index).map(|index| **index), AttachmentSlot::Depth),
+        (member!(*info.p_stencil_input_attachment_index).map(|index| **index), AttachmentSlot::Stencil),
+    ];
+    let inputs = colors.chain(others).filter(|&(index, _)| index != Some(vk::ATTACHMENT_UNUSED));
+    buffer.recorder.change_rendering(RenderingChange::Inputs(inputs.collect()));
+}

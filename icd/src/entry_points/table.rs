@@ -301,6 +301,17 @@ groups! {
     Device, Promoted(4, khr::maintenance5::NAME) => {
         PFN_vkGetRenderingAreaGranularityKHR: render_pass::get_granularity::<&In<vk::RenderingAreaInfoKHR>>,
     }
+    Device, Extension(ext::transform_feedback::NAME) => {
+        PFN_vkCmdBeginQueryIndexedEXT: command::begin_stream_query,
+        PFN_vkCmdBeginTransformFeedbackEXT: command::begin_feedback,
+        PFN_vkCmdBindTransformFeedbackBuffersEXT: command::bind_feedback_buffers,
+        PFN_vkCmdDrawIndirectByteCountEXT: command::draw_byte_count,
+        PFN_vkCmdEndQueryIndexedEXT: command::end_stream_query,
+        PFN_vkCmdEndTransformFeedbackEXT: command::end_feedback,
+    }
+    PhysicalDevice, Extension(ext::sample_locations::NAME) => {
+        PFN_vkGetPhysicalDeviceMultisamplePropertiesEXT: crate::extensions::get_multisample_properties,
+    }
     Device, Promoted(4, khr::dynamic_rendering_local_read::NAME) => {
         PFN_vkCmdSetRenderingAttachmentLocationsKHR: command::set_attachment_locations,
         PFN_vkCmdSetRenderingInputAttachmentIndicesKHR: command::set_input_indices,

@@ -17,6 +17,7 @@ mod vulkan14;
 
 use ash::vk;
 pub use names::*;
+pub use rendering::get_multisample_properties;
 
 use self::declare::{Family, Features};
 use crate::error::Result;

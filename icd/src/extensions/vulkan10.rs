@@ -59,7 +59,7 @@ features! {
         sparse_residency8_samples: false,
         sparse_residency16_samples: false,
         sparse_residency_aliased: false,
-        variable_multisample_rate: false,
+        variable_multisample_rate: true,
         inherited_queries: true,
     }
 }

@@ -26,10 +26,10 @@ extensions! {
         features vk::PhysicalDeviceLineRasterizationFeaturesKHR {
             rectangular_lines: true,
             bresenham_lines: true,
-            smooth_lines: false,
-            stippled_rectangular_lines: false,
-            stippled_bresenham_lines: false,
-            stippled_smooth_lines: false,
+            smooth_lines: true,
+            stippled_rectangular_lines: true,
+            stippled_bresenham_lines: true,
+            stippled_smooth_lines: true,
         }
         properties vk::PhysicalDeviceLineRasterizationPropertiesKHR::default()
             .line_sub_pixel_precision_bits(SUBPIXEL_BITS);

@@ -36,6 +36,7 @@ pub fn get_format_properties(_: &PhysicalDevice, format: vk::Format, out: Out<vk
 }
 
 pub fn get_format_properties2(_: &PhysicalDevice, format: vk::Format, out: &mut In<vk::FormatProperties2>) {
+    out.set_next(vk::SubpassResolvePerformanceQueryEXT::default().optimal(true));
     let properties = format_properties(format);
     let has_depth = Format::of(format).is_some_and(|format| format.aspects.contains(vk::ImageAspectFlags::DEPTH));
     out.format_properties = properties;

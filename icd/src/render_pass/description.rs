@@ -4,6 +4,7 @@
 
 use ash::vk;
 
+use super::pass_samples;
 use crate::error::Result;
 use crate::ffi::{In, member};
 use crate::image::format;
@@ -28,6 +29,8 @@ pub type Reference = Option<usize>;
 #[derive(Default)]
 pub struct Subpass {
     pub view_mask: u32,
+    /// See [`scoria_driver::Rendering::samples`].
+    pub samples: u32,
     pub inputs: Vec<Reference>,
     pub colors: Vec<Reference>,
     /// Empty, or one for each colour.
@@ -97,7 +100,8 @@ impl Description {
     pub fn from_version_2(info: &In<vk::RenderPassCreateInfo2>) -> Result<Self> {
         let attachments = In::values(member!(info.p_attachments[attachment_count])).iter().map(Attachment::new);
         let subpasses = member!(info.p_subpasses[subpass_count]).iter().map(|info| {
-            let mut subpass = Subpass { view_mask: info.view_mask, ..subpass!(info) };
+            let mut subpass =
+                Subpass { view_mask: info.view_mask, samples: pass_samples(info.next()), ..subpass!(info) };
             if let Some(resolve) = info.next::<vk::SubpassDescriptionDepthStencilResolve>() {
                 let target = member!(*resolve.p_depth_stencil_resolve_attachment);
                 subpass.depth_stencil_resolve = target.and_then(Referent::referent);

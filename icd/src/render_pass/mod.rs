@@ -83,11 +83,14 @@ impl ActivePass {
     fn rendering(&self, targets: &Targets) -> Rendering {
         let view = |index: usize| self.framebuffer.views[index].clone();
         let attachment = |target: Option<Target>, value: fn(ClearValue) -> ClearValue| {
-            target.map(|target| Attachment {
-                view: view(target.index),
-                clear: self.clear_values.get(target.index).filter(|_| target.clear).copied().map(value),
-                store: target.store,
-                resolve: target.resolve.map(|(index, mode)| (view(index), mode)),
+            target.map(|target| {
+                let attachment = Attachment {
+                    view: view(target.index),
+                    clear: self.clear_values.get(target.index).filter(|_| target.clear).copied().map(value),
+                    store: target.store,
+                    resolve: target.resolve.map(|index| (view(index), target.resolve_mode)),
+                };
+                attachment.with_samples(targets.samples, target.resolve_mode)
             })
         };
         Rendering {
@@ -97,8 +100,16 @@ impl ActivePass {
             colors: targets.colors.iter().map(|&target| attachment(target, |color| color)).collect(),
             depth: attachment(targets.depth, depth_of),
             stencil: attachment(targets.stencil, stencil_of),
+            inputs: Some(targets.inputs.clone()),
+            samples: targets.samples,
         }
     }
+}
+
+/// See [`Rendering::samples`].
+pub fn pass_samples(info: Option<&In<vk::MultisampledRenderToSingleSampledInfoEXT>>) -> u32 {
+    let info = info.filter(|info| info.multisampled_render_to_single_sampled_enable != vk::FALSE);
+    info.map_or(0, |info| info.rasterization_samples.as_raw())
 }
 
 /// The depth in the words of a `VkClearValue`.

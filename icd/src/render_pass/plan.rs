@@ -1,6 +1,7 @@
 //! Decides which subpass clears, stores and resolves each attachment.
 
 use ash::vk::{self, ImageAspectFlags as Aspects};
+use scoria_driver::{AttachmentSlot, InputIndices};
 
 use super::description::{self, Description, Reference};
 
@@ -17,14 +18,17 @@ pub struct Targets {
     pub colors: Vec<Option<Target>>,
     pub depth: Option<Target>,
     pub stencil: Option<Target>,
+    pub inputs: InputIndices,
+    pub samples: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Target {
     pub index: usize,
     pub clear: bool,
     pub store: bool,
-    pub resolve: Option<(usize, vk::ResolveModeFlags)>,
+    pub resolve: Reference,
+    pub resolve_mode: vk::ResolveModeFlags,
 }
 
 impl description::Subpass {
@@ -35,11 +39,23 @@ impl description::Subpass {
     /// Whether the subpass needs the attachment's contents in memory, and not just in its tiles.
     fn needs_in_memory(&self, index: usize) -> bool {
         // Resolving depth and stencil may leave one of them as it was.
-        self.inputs.contains(&Some(index)) || self.depth_stencil_resolve == Some(index)
+        (self.inputs.contains(&Some(index)) && !self.draws_to(index)) || self.depth_stencil_resolve == Some(index)
     }
 
     fn uses(&self, index: usize) -> bool {
         self.draws_to(index) || self.needs_in_memory(index) || self.resolves.contains(&Some(index))
+    }
+
+    /// The input attachments that it also draws to.
+    fn inputs_in_tiles(&self) -> InputIndices {
+        let colors = self.colors.iter().enumerate().map(|(slot, &color)| (color, AttachmentSlot::Color(slot)));
+        let targets =
+            colors.chain([AttachmentSlot::Depth, AttachmentSlot::Stencil].map(|slot| (self.depth_stencil, slot)));
+        let indices = |(target, slot): (Reference, AttachmentSlot)| {
+            let inputs = (0..).zip(&self.inputs).filter(move |&(_, &input)| input.is_some() && input == target);
+            inputs.map(move |(index, _)| (Some(index), slot))
+        };
+        targets.flat_map(indices).collect()
     }
 
     /// Without multiview, one bit stands for all layers.
@@ -83,6 +99,8 @@ impl<'a> Planner<'a> {
                 colors: subpass.colors.iter().enumerate().map(color).collect(),
                 depth: plane(Aspects::DEPTH, subpass.depth_resolve_mode),
                 stencil: plane(Aspects::STENCIL, subpass.stencil_resolve_mode),
+                inputs: subpass.inputs_in_tiles(),
+                samples: subpass.samples,
             },
         }
     }
@@ -113,20 +131,22 @@ impl<'a> Planner<'a> {
             store: attachment.stored.contains(aspect)
                 || self.subpass.needs_in_memory(index)
                 || self.later.iter().any(|later| later.uses(index)),
-            resolve: resolve.filter(has_aspect).filter(|_| !mode.is_empty()).map(|resolve| (resolve, mode)),
+            resolve: resolve.filter(has_aspect).filter(|_| !mode.is_empty()),
+            resolve_mode: mode,
         })
     }
 
     fn early_clear(&self, index: usize) -> Option<Targets> {
         let (subpass, cleared, views) = (self.subpass, self.attachments[index].cleared, self.new_views(index));
         let reads = subpass.draws_to(index) || subpass.needs_in_memory(index);
-        let target =
-            |aspect| cleared.contains(aspect).then_some(Target { index, clear: true, store: true, resolve: None });
+        let clear = Target { index, clear: true, store: true, ..Default::default() };
+        let target = |aspect| cleared.contains(aspect).then_some(clear);
         (reads && !cleared.is_empty() && views != 0 && !self.clears_in_tiles(index)).then(|| Targets {
             view_mask: subpass.view_mask & views,
             colors: target(Aspects::COLOR).into_iter().map(Some).collect(),
             depth: target(Aspects::DEPTH),
             stencil: target(Aspects::STENCIL),
+            ..Default::default()
         })
     }
 }
@@ -150,27 +170,25 @@ mod tests {
         description::Subpass { view_mask, colors: vec![Some(0)], ..Default::default() }
     }
 
-    fn color(view_mask: u32, clear: bool, store: bool) -> Targets {
-        Targets {
-            view_mask,
-            colors: vec![Some(Target { index: 0, clear, store, resolve: None })],
-            ..Default::default()
-        }
+    /// The views of a rendering, and whether it clears and stores the attachment.
+    fn summary(targets: &Targets) -> (u32, bool, bool) {
+        let color = targets.colors[0].unwrap();
+        (targets.view_mask, color.clear, color.store)
     }
 
     #[test]
     fn each_view_is_cleared_at_its_first_use_and_stored_until_the_last() {
         let plan = plan(vec![drawing(0b011), drawing(0b110)]);
         assert!(plan[0].early_clears.is_empty());
-        assert_eq!(plan[0].targets, color(0b011, true, true));
-        assert_eq!(plan[1].early_clears, [color(0b100, true, true)]);
-        assert_eq!(plan[1].targets, color(0b110, false, false));
+        assert_eq!(summary(&plan[0].targets), (0b011, true, true));
+        assert_eq!(plan[1].early_clears.iter().map(summary).collect::<Vec<_>>(), [(0b100, true, true)]);
+        assert_eq!(summary(&plan[1].targets), (0b110, false, false));
     }
 
     #[test]
     fn an_input_attachment_is_cleared_before_it_is_read() {
         let plan = plan(vec![description::Subpass { inputs: vec![Some(0)], ..Default::default() }, drawing(0)]);
-        assert_eq!(plan[0].early_clears, [color(0, true, true)]);
-        assert_eq!(plan[1].targets, color(0, false, false));
+        assert_eq!(plan[0].early_clears.iter().map(summary).collect::<Vec<_>>(), [(0, true, true)]);
+        assert_eq!(summary(&plan[1].targets), (0, false, false));
     }
 }

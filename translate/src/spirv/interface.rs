@@ -125,7 +125,9 @@ impl Leaf {
 
     fn slot(&self) -> Result<Slot> {
         Ok(match self.origin {
-            Origin::Location { component, .. } if self.qualifiers.second_color => Slot::SecondColor(component),
+            Origin::Location { location, component } if self.qualifiers.second_color => {
+                Slot::second_color(location, component)
+            }
             Origin::Location { location, component } => Slot::Location { location, component },
             Origin::BuiltIn(BuiltIn::Position, component @ 0..4) => Slot::Position(component),
             Origin::BuiltIn(BuiltIn::PointSize, 0) => Slot::PointSize,

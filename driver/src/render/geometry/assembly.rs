@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ash::vk::PrimitiveTopology;
+use ash::vk::{PrimitiveTopology, ProvokingVertexModeEXT};
 use fearless_simd::{Level, dispatch};
 
 use crate::render::IndexBuffer;
@@ -28,6 +28,10 @@ pub struct Assembly {
     pub corners: u32,
     connection: Connection,
     pub restarts: bool,
+    /// A primitive's provoking vertex comes last, and not first.
+    pub provokes_last: bool,
+    /// The primitives are a strip of lines, along which the stipple pattern goes on.
+    pub carries_stipple: bool,
 }
 
 impl Assembly {
@@ -46,11 +50,23 @@ impl Assembly {
             PrimitiveTopology::PATCH_LIST => (state.patch_size.clamp(1, MAX_PATCH_SIZE), Connection::Patches),
             other => return Err(Error::Unsupported(format!("the topology {other:?}"))),
         };
-        Ok(Self { corners, connection, restarts: state.primitive_restart })
+        Ok(Self::with_connection(state, corners, connection))
     }
 
-    pub fn strips(corners: u32) -> Self {
-        Self { corners, connection: Connection::Strip, restarts: true }
+    pub fn strips(state: &GraphicsState, corners: u32) -> Self {
+        Self { restarts: true, ..Self::with_connection(state, corners, Connection::Strip) }
+    }
+
+    fn with_connection(state: &GraphicsState, corners: u32, connection: Connection) -> Self {
+        Self {
+            corners,
+            connection,
+            restarts: state.primitive_restart,
+            provokes_last: state.raster.provoking_vertex == ProvokingVertexModeEXT::LAST_VERTEX,
+            carries_stipple: state.raster.line_stipple_enable
+                && connection == Connection::Strip
+                && matches!(corners, 2 | 4),
+        }
     }
 
     pub fn has_adjacency(self) -> bool {
@@ -94,12 +110,18 @@ impl Assembly {
             };
             let is_odd = earlier / self.step() % 2 == 1;
             match (self.connection, size) {
+                (Connection::Fan, _) if self.provokes_last => corners.extend([slots[hub], slots[at - 1], slots[at]]),
                 (Connection::Fan, _) => corners.extend([slots[at - 1], slots[at], slots[hub]]),
+                (Connection::Strip, 3) if is_odd && self.provokes_last => {
+                    corners.extend([slots[at - 1], slots[at - 2], slots[at]])
+                }
                 (Connection::Strip, 3) if is_odd => corners.extend([slots[at - 2], slots[at], slots[at - 1]]),
                 (Connection::Strip, 6) => {
                     let has_next = slots.get(at + 1..at + 3).is_some_and(|next| !next.contains(&RESTART));
                     let (before, after) = (if earlier == 0 { at - 4 } else { at - 7 }, at + usize::from(has_next));
-                    let order = if is_odd {
+                    let order = if is_odd && self.provokes_last {
+                        [at - 3, before, at - 5, at - 2, at - 1, after]
+                    } else if is_odd {
                         [at - 5, at - 2, at - 1, after, at - 3, before]
                     } else {
                         [at - 5, before, at - 3, after, at - 1, at - 2]
@@ -108,6 +130,14 @@ impl Assembly {
                 }
                 _ => corners.extend(&slots[at + 1 - size..=at]),
             }
+        }
+    }
+
+    /// For each line that [`Self::connect`] makes of its own slots, appends whether it goes on with a stipple pattern.
+    pub fn continue_stipple(self, own: &[u32], mut in_strip: u32, continues: &mut Vec<bool>) {
+        for &slot in if self.carries_stipple { own } else { &[] } {
+            in_strip = if slot == RESTART { 0 } else { in_strip + 1 };
+            continues.extend((in_strip >= self.corners).then_some(in_strip > self.corners));
         }
     }
 }
@@ -142,8 +172,10 @@ pub struct Assembler {
     pub vertex_count: usize,
     /// The instance in each slot, or just one if the batch has no more.
     pub instances: Vec<u32>,
-    /// The slots of each primitive in turn, its provoking vertex first.
+    /// The slots of each primitive in turn.
     pub corners: Vec<u32>,
+    /// See [`Assembly::continue_stipple`].
+    pub continues: Vec<bool>,
     /// The indices, and then their slots.
     slots: Vec<u32>,
     /// The slot in which an index was last seen, by its low bits.
@@ -174,6 +206,7 @@ impl Assembler {
         };
         self.slots.clear();
         self.vertices.clear();
+        self.continues.clear();
         dispatch!(level, _ => {
             if let Some(indices) = &batch.indices {
                 indices.read(draw.first, hub.clone(), &mut self.slots);
@@ -195,12 +228,9 @@ impl Assembler {
         } else {
             let first = hub.len() + (positions.start - start) as usize;
             self.corners.clear();
-            assembly.connect(
-                &self.slots,
-                first..first + positions.len(),
-                positions.start - strip_start,
-                &mut self.corners,
-            );
+            let (own, in_strip) = (first..first + positions.len(), positions.start - strip_start);
+            assembly.connect(&self.slots, own.clone(), in_strip, &mut self.corners);
+            assembly.continue_stipple(&self.slots[own], in_strip, &mut self.continues);
         }
         let per_instance = self.corners.len() as u32 / assembly.corners;
         self.repeat_instances(batch.instances.clone());
@@ -241,13 +271,14 @@ impl Assembler {
     }
 
     fn repeat_instances(&mut self, instances: Range<u32>) {
-        let (vertices, corners) = (self.vertices.len(), self.corners.len());
+        let (vertices, corners, lines) = (self.vertices.len(), self.corners.len(), self.continues.len());
         self.instances.clear();
         for (copy, instance) in instances.enumerate() {
             self.instances.extend(std::iter::repeat_n(instance, vertices));
             if copy > 0 {
                 self.vertices.extend_from_within(..vertices);
                 self.corners.extend_from_within(..corners);
+                self.continues.extend_from_within(..lines);
                 self.corners[copy * corners..].iter_mut().for_each(|slot| *slot += (copy * vertices) as u32);
             }
         }

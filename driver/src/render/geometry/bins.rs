@@ -126,6 +126,10 @@ impl Bins {
         self.large.append(&mut staging.large);
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.starts[..]) + size_of_val(&self.entries[..]) + size_of_val(&self.large[..])
+    }
+
     /// Calls `visit` on runs of the entries of one tile, in the order in which they were drawn.
     #[inline]
     pub fn visit<'a>(&'a self, number: u32, layer: u32, [x, y]: [i32; 2], mut visit: impl FnMut(&'a [Entry])) {

@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use scoria_translate::ir::OVERREAD;
 
-use super::assembly::{Assembler, Assembly, RESTART};
+use super::assembly::{Assembler, RESTART};
 use super::tessellator::{Pattern, Rules};
 use super::{Ids, Piece, Sink};
 use crate::query::Statistic;
@@ -38,8 +38,8 @@ impl Records {
         }
     }
 
-    fn get(&self, record: u32, word: u32) -> u32 {
-        self.words[record as usize * self.record_words + word as usize]
+    fn get(&self, record: u32) -> &[u32] {
+        &self.words[record as usize * self.record_words..][..self.record_words]
     }
 }
 
@@ -51,13 +51,20 @@ struct Mesh {
     corners: Vec<u32>,
     corners_each: u32,
     ids: Vec<u32>,
+    /// See [`super::Piece::continues`].
+    continues: Vec<bool>,
 }
 
 impl Mesh {
     fn reset(&mut self, corners_each: u32) {
         (self.record_count, self.corners_each) = (0, corners_each);
+        self.forget_primitives();
+    }
+
+    fn forget_primitives(&mut self) {
         self.corners.clear();
         self.ids.clear();
+        self.continues.clear();
     }
 
     /// Runs a kernel that adds so many records.
@@ -111,6 +118,7 @@ pub fn run(
     assembled.reset(assembly.corners);
     assembled.write(&chain.vertex, assembler.vertex_count, vertex_call);
     assembled.corners.extend(&assembler.corners);
+    assembled.continues.extend(&assembler.continues);
     assembled
         .ids
         .extend((0..assembler.corners.len() as u32 / assembly.corners).map(|primitive| ids.get(&[], primitive)));
@@ -119,7 +127,7 @@ pub fn run(
         StageCall { bindings: vertex_call.bindings, view_index: vertex_call.view_index, ..StageCall::zeroed() };
     let mut after_tessellation = |sink: &mut Sink, mesh: &mut Mesh| match &chain.geometry {
         Some(stage) => generate(sink, chain, stage, common, mesh, generated, emitted),
-        None => finish(sink, chain, common, mesh),
+        None => finish(sink, chain, common, mesh, 0),
     };
     let Some(stages) = &chain.tessellation else {
         if chain.geometry.is_none() && assembly.has_adjacency() {
@@ -143,9 +151,7 @@ pub fn run(
     for (patch, id) in assembled.ids.iter().enumerate() {
         pattern.make(
             *rules,
-            std::array::from_fn::<_, { Rules::LEVELS }, _>(|level| {
-                f32::from_bits(patches.get(patch as u32, level as u32))
-            }),
+            std::array::from_fn::<_, { Rules::LEVELS }, _>(|level| f32::from_bits(patches.get(patch as u32)[level])),
         );
         evaluated.corners.extend(pattern.corners.iter().map(|corner| corner + evaluated.record_count as u32));
         evaluated.ids.resize(evaluated.corners.len() / rules.corners() as usize, *id);
@@ -185,33 +191,52 @@ fn generate(
     for first in (0..input.ids.len()).step_by(at_a_time) {
         let count = at_a_time.min(input.ids.len() - first);
         emitted.resize(count * invocations * (max_vertices + 1), 0);
-        output.reset(stage.corners);
+        output.reset(stage.strips.corners);
         output.write(
             &stage.writer,
             count * invocations * max_vertices,
             StageCall { emitted: emitted.as_mut_ptr(), ..input.call(common, first, count) },
         );
-        for (lane, list) in emitted.chunks_exact(max_vertices + 1).enumerate() {
-            strips.clear();
-            for (record, &starts_strip) in ((lane * max_vertices) as u32..).zip(&list[1..=list[0] as usize]) {
-                strips.extend((starts_strip != 0).then_some(RESTART).into_iter().chain([record]));
-            }
-            Assembly::strips(stage.corners).connect(&strips, 0..strips.len(), 0, &mut output.corners);
-            output.ids.resize(output.corners.len() / stage.corners as usize, input.ids[first + lane / invocations]);
-        }
         sink.draw.count(Statistic::GeometryInvocations, count * invocations);
-        sink.draw.count(Statistic::GeometryPrimitives, output.ids.len());
-        finish(sink, chain, common, output);
+        for stream in 0..stage.streams {
+            output.forget_primitives();
+            for (lane, list) in emitted.chunks_exact(max_vertices + 1).enumerate() {
+                strips.clear();
+                let vertices = ((lane * max_vertices) as u32..).zip(&list[1..=list[0] as usize]);
+                for (record, marks) in vertices.filter(|&(_, marks)| marks >> 1 == stream as u32) {
+                    strips.extend((marks & 1 != 0).then_some(RESTART).into_iter().chain([record]));
+                }
+                stage.strips.connect(&strips, 0..strips.len(), 0, &mut output.corners);
+                stage.strips.continue_stipple(&strips, 0, &mut output.continues);
+                let primitives = output.corners.len() / stage.strips.corners as usize;
+                output.ids.resize(primitives, input.ids[first + lane / invocations]);
+            }
+            sink.draw.count(Statistic::GeometryPrimitives, output.ids.len());
+            finish(sink, chain, common, output, stream);
+        }
+    }
+}
+
+/// Counts, captures and draws the primitives that the last stage has made for one stream.
+fn finish(sink: &mut Sink, chain: &Chain, common: StageCall, mesh: &mut Mesh, stream: usize) {
+    let (draw, records) = (sink.draw, mesh.corners.iter().map(|&corner| mesh.records.get(corner)));
+    draw.counters.add_in_stream(stream, Statistic::PrimitivesGenerated, mesh.ids.len());
+    sink.chunk.captured.add((sink.draw_index, draw), stream, mesh.corners_each as usize, records);
+    if !draw.graphics.raster.discard && draw.graphics.raster.stream as usize == stream {
+        rasterize(sink, chain, common, mesh);
     }
 }
 
 /// Sends each run of primitives that share a layer and a viewport to the rasteriser.
-fn finish(sink: &mut Sink, chain: &Chain, common: StageCall, mesh: &mut Mesh) {
+fn rasterize(sink: &mut Sink, chain: &Chain, common: StageCall, mesh: &mut Mesh) {
     let inputs = mesh.records.array(0, mesh.record_count);
     let each = mesh.corners_each as usize;
+    let provoking = if sink.draw.stages.assembly.provokes_last { each - 1 } else { 0 };
     let [layer, viewport, id] = chain.routing.map(|word| {
         let mesh = &*mesh;
-        move |primitive: usize| word.map(|word| mesh.records.get(mesh.corners[primitive * each], word))
+        move |primitive: usize| {
+            word.map(|word| mesh.records.get(mesh.corners[primitive * each + provoking])[word as usize])
+        }
     });
     let route = |primitive: usize| (layer(primitive), viewport(primitive).unwrap_or(0));
     let mut order: Vec<usize> = (0..mesh.ids.len()).collect();
@@ -229,10 +254,11 @@ fn finish(sink: &mut Sink, chain: &Chain, common: StageCall, mesh: &mut Mesh) {
         let count = records.len() as u32;
         records.resize(records.len() + 2 * LANES, records[0]);
         let ids = sink.list_ids(run.iter().map(|&primitive| id(primitive).unwrap_or(mesh.ids[primitive])));
+        let continues: Vec<bool> = run.iter().map_while(|&primitive| mesh.continues.get(primitive).copied()).collect();
         let (layer, viewport) = route(run[0]);
         sink.rasterize(
             StageCall { count, indices: records.as_ptr(), inputs, ..common },
-            Piece { corners: &corners, ids, layer, viewport },
+            Piece { corners: &corners, continues: &continues, ids, layer, viewport },
         );
     }
 }

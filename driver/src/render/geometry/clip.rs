@@ -21,6 +21,7 @@ pub struct Stage<'a> {
     pub vertices: &'a mut Vertices,
     pub base: VertexBase,
     pub triangles: &'a mut Triangles,
+    pub stipple_phase: &'a mut f32,
 }
 
 /// A point of a primitive, as a weighted sum of its corners.
@@ -33,11 +34,15 @@ struct Point {
 type Polygon = SmallVec<[Point; 8]>;
 
 impl Stage<'_> {
-    pub fn run(&mut self, corners: &[u32]) {
+    /// A line starts its stipple pattern anew unless it `continues` the one before.
+    pub fn run(&mut self, corners: &[u32], continues: &[bool]) {
         self.triangles.corners.clear();
         self.triangles.tags.clear();
         let clipping_planes = (1 << (VOLUME_PLANES + self.layout.clip_distances)) - 1;
         for (primitive, corners) in (0..).zip(corners.chunks_exact(self.state.corners as usize)) {
+            if continues.get(primitive as usize) != Some(&true) {
+                *self.stipple_phase = 0.0;
+            }
             let outside = corners.iter().map(|&slot| self.read(slot, |group| &group.outside));
             let (all, any) = outside.fold((u32::MAX, 0), |(all, any), outside| (all & outside, any | outside));
             if all != 0 {
@@ -64,7 +69,7 @@ impl Stage<'_> {
         match (corners.len(), self.state.polygon_mode) {
             _ if slots.len() < corners.len() => {}
             (1, _) => self.point(settled(true), corners[0], slots[0]),
-            (2, _) => self.line(settled(true), corners[0], [slots[0], slots[1]]),
+            (2, _) => self.line(settled(true), corners[usize::from(self.state.provokes_last)], [slots[0], slots[1]]),
             (_, PolygonMode::FILL) => slots[1..]
                 .windows(2)
                 .for_each(|edge| self.push([slots[0], edge[0], edge[1]], Tag { primitive, is_front: None })),

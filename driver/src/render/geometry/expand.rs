@@ -5,6 +5,7 @@ use scoria_translate::Slot;
 use super::Tag;
 use super::clip::Stage;
 use super::state::SUBPIXELS;
+use super::vertices::Position;
 use crate::POINT_SIZE_RANGE;
 use crate::render::vector::LANES;
 use crate::shader::Varying;
@@ -14,31 +15,59 @@ impl Stage<'_> {
         let shaded = if slot as usize / LANES < self.clip.len() { slot } else { provoking };
         let size = self.read(shaded, |group| &group.point_size).clamp(POINT_SIZE_RANGE[0], POINT_SIZE_RANGE[1]);
         let corners = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]];
-        let slots =
-            corners.map(|coord| self.displaced(provoking, slot, coord.map(|along| (along - 0.5) * size), coord));
+        let slots = corners
+            .map(|[s, t]| self.displaced(provoking, slot, [s, t].map(|along| (along - 0.5) * size), [s, t, 0.0, 0.0]));
         self.rectangle(slots, tag);
     }
 
     pub fn line(&mut self, tag: Tag, provoking: u32, ends: [u32; 2]) {
         let [from, to] = ends.map(|slot| self.vertices.positions(self.base)[slot as usize]);
         let (dx, dy) = (to[0] - from[0], to[1] - from[1]);
-        if dx != 0.0 || dy != 0.0 {
-            let [x, y] = self.half_width(dx, dy);
-            let corners = [(ends[0], 1.0), (ends[0], -1.0), (ends[1], 1.0), (ends[1], -1.0)];
-            let slots = corners.map(|(end, side)| self.displaced(provoking, end, [x * side, y * side], [0.0; 2]));
-            self.rectangle(slots, tag);
+        if dx == 0.0 && dy == 0.0 {
+            return;
         }
+        let (style, length) = (self.state.lines, (dx * dx + dy * dy).sqrt());
+        // A smooth line also reaches the pixels that it covers only in part.
+        let fringe = if style.is_smooth { 0.5 } else { 0.0 };
+        let half_width = self.state.half_line_width + fringe;
+        let across = if style.is_bresenham {
+            // A parallelogram that is a whole number of pixels thick covers that many in each column, or in each row.
+            let half = (2.0 * half_width).round() / 2.0;
+            if major_axis([dx, dy]) == 0 { [0.0, half.copysign(dx)] } else { [half.copysign(-dy), 0.0] }
+        } else {
+            [-dy, dx].map(|step| step * (half_width / length))
+        };
+        let shifts = if style.is_bresenham {
+            [from, to].map(|end| diamond_shift(end, [dx, dy], across))
+        } else {
+            [-fringe, fringe].map(|pixels| [dx, dy].map(|step| step * (pixels / length)))
+        };
+        let shifted = [(from, shifts[0]), (to, shifts[1])]
+            .map(|(end, shift)| [0, 1].map(|axis| end[axis] / SUBPIXELS + shift[axis]));
+        let in_pattern =
+            if style.is_stippled { self.advance_stipple(shifted, major_axis([dx, dy]), length) } else { [0.0; 2] };
+        let slots = [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0)].map(|(end, side)| {
+            let (outwards, pixels) = ([-1.0, 1.0][end], length / SUBPIXELS);
+            let along = [0.0, pixels][end] + outwards * fringe;
+            let coords = [in_pattern[end] + outwards * fringe, side * half_width, along, pixels - along];
+            self.displaced(provoking, ends[end], [0, 1].map(|axis| across[axis] * side + shifts[end][axis]), coords)
+        });
+        self.rectangle(slots, tag);
     }
 
-    /// From the middle of a line with this direction to one of its sides, in pixels.
-    fn half_width(&self, dx: f32, dy: f32) -> [f32; 2] {
-        if self.state.is_bresenham {
-            // A parallelogram that is a whole number of pixels thick covers that many in each column, or in each row.
-            let half = self.state.line_width.round() / 2.0;
-            return if dx.abs() >= dy.abs() { [0.0, half.copysign(dx)] } else { [half.copysign(-dy), 0.0] };
-        }
-        let scale = self.state.line_width / 2.0 / (dx * dx + dy * dy).sqrt();
-        [-dy * scale, dx * scale]
+    /// Where in the stipple pattern the `ends` of the next line are. They are in pixels, and its length in sub-pixels.
+    fn advance_stipple(&mut self, ends: [[f32; 2]; 2], major_axis: usize, length: f32) -> [f32; 2] {
+        let (ends, advance) = if self.state.lines.is_bresenham {
+            // The pattern takes a step for each pixel centre that the line passes along its longer axis.
+            let ends = ends.map(|end| end[major_axis]);
+            let [first, last] = ends.map(|end| (end - 0.5).ceil());
+            (ends.map(|end| (end - first) * (ends[1] - ends[0]).signum()), (last - first).abs())
+        } else {
+            ([0.0, length / SUBPIXELS], length / SUBPIXELS)
+        };
+        let phase = *self.stipple_phase;
+        *self.stipple_phase = (phase + advance) % self.state.stipple_period;
+        ends.map(|end| phase + end)
     }
 
     fn rectangle(&mut self, [a, b, c, d]: [u32; 4], tag: Tag) {
@@ -46,8 +75,8 @@ impl Stage<'_> {
         self.push([d, c, b], tag);
     }
 
-    /// A copy of a vertex, moved by some pixels.
-    fn displaced(&mut self, provoking: u32, source: u32, pixels: [f32; 2], point_coord: [f32; 2]) -> u32 {
+    /// A copy of a vertex, moved by some pixels, with its place on the point or the line.
+    fn displaced(&mut self, provoking: u32, source: u32, pixels: [f32; 2], coords: [f32; 4]) -> u32 {
         let (vertices, base) = (&mut *self.vertices, self.base);
         let mut position = vertices.positions(base)[source as usize];
         for axis in 0..2 {
@@ -59,7 +88,7 @@ impl Stage<'_> {
                 (*vertices.words_mut(base, source, group), *vertices.words_mut(base, provoking, group));
             for (index, varying) in varyings.iter().enumerate() {
                 match *varying {
-                    (Slot::PointCoord(axis), _) => words[index] = point_coord[usize::from(axis)],
+                    (Slot::PointCoord(axis) | Slot::LineCoord(axis), _) => words[index] = coords[usize::from(axis)],
                     (_, Varying::Flat) => words[index] = flat[index],
                     _ => {}
                 }
@@ -68,4 +97,22 @@ impl Stage<'_> {
         }
         slot
     }
+}
+
+fn major_axis([dx, dy]: [f32; 2]) -> usize {
+    usize::from(dx.abs() < dy.abs())
+}
+
+/// A pixel belongs to the Bresenham line that leaves the diamond around its centre. So an end that has passed a
+/// centre and is still in the diamond is moved back along the line, by these pixels.
+fn diamond_shift(end: Position, direction: [f32; 2], across: [f32; 2]) -> [f32; 2] {
+    let major = major_axis(direction);
+    // A wide line repeats a thin one that runs along its edge.
+    let thin = |axis: usize| end[axis] / SUBPIXELS - (across[axis].abs() - 0.5).max(0.0);
+    let from_center = [0, 1].map(|axis| thin(axis) - thin(axis).floor() - 0.5);
+    let passed = from_center[major] * direction[major].signum();
+    if passed < 0.0 || from_center[0].abs() + from_center[1].abs() >= 0.5 {
+        return [0.0; 2];
+    }
+    direction.map(|step| -step / direction[major].abs() * (passed + 1.0 / SUBPIXELS))
 }

@@ -22,6 +22,7 @@ use self::bins::{Bins, Entry, Staging};
 use self::vertices::{ClipGroup, VertexBase, Vertices};
 use super::Part;
 use super::batch::{Primitives, Work};
+use super::feedback::Captured;
 use super::prepared::Prepared;
 use super::stages::call::StageCall;
 use super::vector::LANES;
@@ -35,6 +36,7 @@ pub struct Chunk {
     pub bins: Bins,
     /// What [`Ids::Listed`] refers to.
     pub ids: Vec<u32>,
+    pub(super) captured: Captured,
 }
 
 /// The primitives of one batch that share their vertices, their layer and their viewport.
@@ -77,6 +79,10 @@ struct SinkScratch {
     clip: Vec<ClipGroup>,
     triangles: Triangles,
     staging: Staging,
+    /// Triangles with their provoking vertex moved to the front.
+    rotated: Vec<u32>,
+    /// Where in the stipple pattern the last line ended, in pixels.
+    stipple_phase: f32,
 }
 
 /// Triangles that clipping or expanding has made.
@@ -98,6 +104,7 @@ struct Tag {
 struct Sink<'a> {
     part: Part<'a>,
     draw: &'a Prepared,
+    draw_index: usize,
     batch: usize,
     chunk: &'a mut Chunk,
     scratch: &'a mut SinkScratch,
@@ -106,6 +113,8 @@ struct Sink<'a> {
 /// The makings of a [`Lot`].
 struct Piece<'a> {
     corners: &'a [u32],
+    /// See [`assembly::Assembly::continue_stipple`].
+    continues: &'a [bool],
     ids: Ids,
     /// As a shader chose it.
     layer: Option<u32>,
@@ -119,15 +128,28 @@ pub fn bytes_per_index(draw: &Prepared) -> usize {
 }
 
 impl Chunk {
+    pub fn bytes(&self) -> usize {
+        let lists = size_of_val(&self.lots[..]) + size_of_val(&self.ids[..]);
+        lists + self.vertices.bytes() + self.bins.bytes() + self.captured.bytes()
+    }
+
     pub fn build(&mut self, part: Part, batches: Range<usize>, scratch: &mut Scratch) {
         self.lots.clear();
         self.ids.clear();
         self.vertices.clear();
+        self.captured.clear();
+        scratch.sink.stipple_phase = 0.0;
         for batch in batches {
             match &part.batches[batch].work {
                 Work::Draw(draw, bindings, primitives) => {
-                    let mut sink =
-                        Sink { part, draw: &part.draws[*draw], batch, chunk: self, scratch: &mut scratch.sink };
+                    let mut sink = Sink {
+                        part,
+                        draw: &part.draws[*draw],
+                        draw_index: *draw,
+                        batch,
+                        chunk: self,
+                        scratch: &mut scratch.sink,
+                    };
                     sink.run(bindings.address(), primitives, &mut scratch.assembler, &mut scratch.chain);
                 }
                 Work::Clear(clear) => {
@@ -169,7 +191,15 @@ impl Sink<'_> {
         let ids = Ids::Counted { first: primitives.first_id, per_instance };
         match &stages.chain {
             Some(chain) => chain::run(self, chain, call, assembler, ids, scratch),
-            None => self.rasterize(call, Piece { corners: &assembler.corners, ids, layer: None, viewport: 0 }),
+            None => {
+                let Assembler { corners, continues, .. } = assembler;
+                draw.counters.add_in_stream(
+                    0,
+                    Statistic::PrimitivesGenerated,
+                    per_instance as usize * primitives.instances.len(),
+                );
+                self.rasterize(call, Piece { corners, continues, ids, layer: None, viewport: 0 });
+            }
         }
     }
 
@@ -182,7 +212,7 @@ impl Sink<'_> {
     /// Runs the last kernel with `call`, and clips, culls and bins the primitives of its vertices.
     fn rasterize(&mut self, call: StageCall, piece: Piece) {
         let (draw, level, target) = (self.draw, self.part.device.level, self.part.target);
-        let (layout, vertices, SinkScratch { clip, triangles, staging }) =
+        let (layout, vertices, SinkScratch { clip, triangles, staging, rotated, stipple_phase }) =
             (&*draw.stages.layout, &mut self.chunk.vertices, &mut *self.scratch);
         let groups = (call.count as usize).div_ceil(LANES);
         if clip.len() < groups {
@@ -207,11 +237,18 @@ impl Sink<'_> {
         self.chunk.lots.push(Lot { batch: self.batch, base, viewport, ids: piece.ids });
         let positions = vertices.positions_mut(base);
         let any_outside = dispatch!(level, simd => vertices::project_all(simd, state, layout, clip, positions));
+        let mut corners = piece.corners;
+        if state.provokes_last && state.corners == 3 {
+            rotated.clear();
+            rotated.extend(corners.as_chunks().0.iter().flat_map(|&[a, b, c]| [c, a, b]));
+            corners = rotated;
+        }
         let (corners, tags) = if any_outside || state.is_expanded() {
-            clip::Stage { level, state, layout, clip, vertices, base, triangles }.run(piece.corners);
+            clip::Stage { level, state, layout, clip, vertices, base, triangles, stipple_phase }
+                .run(corners, piece.continues);
             (&triangles.corners[..], Some(&triangles.tags[..]))
         } else {
-            (piece.corners.as_chunks().0, None)
+            (corners.as_chunks().0, None)
         };
         dispatch!(level, simd => cull::cull_and_bin(simd, state, vertices.positions(base), corners, tags, staging));
     }

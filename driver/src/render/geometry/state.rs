@@ -2,9 +2,9 @@
 
 use ash::vk;
 
-use crate::render::samples;
+use crate::render::lines::{LineStyle, PATTERN_BITS};
 use crate::render::target::{Rect, Target};
-use crate::{GraphicsState, LINE_WIDTH_RANGE, MAX_FRAMEBUFFER_SIZE, POINT_SIZE_RANGE, SUBPIXEL_BITS};
+use crate::{GraphicsState, MAX_FRAMEBUFFER_SIZE, POINT_SIZE_RANGE, SUBPIXEL_BITS};
 
 /// Sub-pixel steps in a pixel.
 pub const SUBPIXELS: f32 = (1 << SUBPIXEL_BITS) as f32;
@@ -29,9 +29,11 @@ pub struct GeometryState {
     pub culls_back: bool,
     /// Whether a triangle is front-facing when its area is positive, with y pointing down.
     pub is_positive_front: bool,
-    pub line_width: f32,
-    /// The primitives are drawn as Bresenham lines.
-    pub is_bresenham: bool,
+    pub provokes_last: bool,
+    pub lines: LineStyle,
+    pub half_line_width: f32,
+    /// The pixels after which the stipple pattern repeats.
+    pub stipple_period: f32,
 }
 
 impl GeometryState {
@@ -39,6 +41,7 @@ impl GeometryState {
         state: &GraphicsState,
         target: &Target,
         corners: u32,
+        sample_margin: f32,
         viewport: vk::Viewport,
         scissor: vk::Rect2D,
     ) -> Self {
@@ -59,22 +62,27 @@ impl GeometryState {
             plane[axis] = -side * half[axis].signum();
             plane
         };
-        let [near, far] =
-            if raster.depth_clamp { [[0.0; 4]; 2] } else { [[0.0, 0.0, 1.0, 0.0], [0.0, 0.0, -1.0, 1.0]] };
+        // How far the view volume reaches below a depth of zero.
+        let below = f32::from(raster.depth_from_negative_one);
+        let clips_depth = raster.depth_clip.unwrap_or(!raster.depth_clamp);
+        let [near, far] = if clips_depth { [[0.0, 0.0, 1.0, below], [0.0, 0.0, -1.0, 1.0]] } else { [[0.0; 4]; 2] };
+        let depth_scale = (viewport.max_depth - viewport.min_depth) / (1.0 + below);
+        let is_drawn = !raster.discard && (raster.stream == 0 || state.geometry_shader.is_some());
         Self {
             corners,
-            scale: [half[0] * SUBPIXELS, half[1] * SUBPIXELS, viewport.max_depth - viewport.min_depth],
-            offset: [center[0] * SUBPIXELS, center[1] * SUBPIXELS, viewport.min_depth],
+            scale: [half[0] * SUBPIXELS, half[1] * SUBPIXELS, depth_scale],
+            offset: [center[0] * SUBPIXELS, center[1] * SUBPIXELS, viewport.min_depth + below * depth_scale],
             planes: [near, far, side_plane(0, -1.0), side_plane(0, 1.0), side_plane(1, -1.0), side_plane(1, 1.0)],
-            scissor: if raster.discard { Rect::default() } else { scissor },
-            sample_margin: samples::margin(target.samples(state)),
+            scissor: if is_drawn { scissor } else { Rect::default() },
+            sample_margin,
             polygon_mode: raster.polygon_mode,
             culls_front: raster.cull_mode.contains(vk::CullModeFlags::FRONT),
             culls_back: raster.cull_mode.contains(vk::CullModeFlags::BACK),
             is_positive_front: raster.front_face == vk::FrontFace::CLOCKWISE,
-            line_width: raster.line_width.clamp(LINE_WIDTH_RANGE[0], LINE_WIDTH_RANGE[1]),
-            is_bresenham: raster.line_mode == vk::LineRasterizationModeKHR::BRESENHAM
-                && (corners == 2 || (corners == 3 && raster.polygon_mode == vk::PolygonMode::LINE)),
+            provokes_last: raster.provoking_vertex == vk::ProvokingVertexModeEXT::LAST_VERTEX,
+            lines: LineStyle::new(&raster, corners),
+            half_line_width: raster.half_line_width(),
+            stipple_period: raster.stipple_factor() * PATTERN_BITS as f32,
         }
     }
 

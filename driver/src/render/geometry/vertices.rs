@@ -54,6 +54,10 @@ impl Vertices {
         self.start_lot(1, 0);
     }
 
+    pub fn bytes(&self) -> usize {
+        self.count * size_of::<Position>() + self.varyings_end * size_of::<VaryingGroup>()
+    }
+
     pub fn start_lot(&mut self, groups: usize, stride: usize) -> VertexBase {
         let base = VertexBase { positions: self.count.div_ceil(LANES), varyings: self.varyings_end, stride };
         self.grow(base, groups * LANES);

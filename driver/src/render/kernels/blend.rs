@@ -5,6 +5,7 @@ use std::mem::offset_of;
 use ash::vk::{BlendFactor, BlendOp, ColorComponentFlags, LogicOp};
 use scoria_translate::{Type, Val, Vals};
 
+use super::advanced_blend::{self, is_advanced};
 use super::fragment::{ColorOutput, Uniforms};
 use super::pixels::Pixels;
 use crate::{AttachmentBlend, BlendEquation, Numeric};
@@ -15,7 +16,12 @@ const ALPHA: usize = 3;
 
 /// Leaves out what has no effect, so that it makes no variant.
 pub fn essentials(blend: AttachmentBlend) -> AttachmentBlend {
-    if blend.enable { blend } else { AttachmentBlend { write_mask: blend.write_mask, ..Default::default() } }
+    let AttachmentBlend { enable, equations: [BlendEquation { op, .. }, _], write_mask, .. } = blend;
+    match (enable, is_advanced(op)) {
+        (false, _) => AttachmentBlend { write_mask, ..Default::default() },
+        (true, false) => AttachmentBlend { advanced: Default::default(), ..blend },
+        (true, true) => AttachmentBlend { equations: [BlendEquation { op, ..Default::default() }; 2], ..blend },
+    }
 }
 
 /// The words that replace `old`. `sources` has the shader's colour and its second colour.
@@ -47,8 +53,11 @@ pub fn build<'b>(
                 destination: format.unpack(old),
                 constant,
             };
-            format
-                .pack([0, 1, 2, 3].map(|component| colors.blend(equations[usize::from(component == ALPHA)], component)))
+            format.pack(if is_advanced(equations[0].op) {
+                advanced_blend::blend(equations[0].op, output.blend.advanced, colors.source, colors.destination)
+            } else {
+                [0, 1, 2, 3].map(|component| colors.blend(equations[usize::from(component == ALPHA)], component))
+            })
         }
         _ => format.pack(sources[0]),
     };

@@ -36,9 +36,10 @@ pub struct Face {
 }
 
 /// What interpolated and exported depths are clamped to.
-pub fn depth_range(state: &GraphicsState, viewport: Viewport) -> [f32; 2] {
+pub fn depth_range(state: &GraphicsState, target: &Target, viewport: Viewport) -> [f32; 2] {
     let (near, far) = (viewport.min_depth, viewport.max_depth);
-    if state.raster.depth_clamp { [near.min(far).max(0.0), near.max(far).min(1.0)] } else { [0.0, 1.0] }
+    let range = if state.raster.depth_clamp { [near.min(far), near.max(far)] } else { [f32::MIN, f32::MAX] };
+    if target.is_depth_unrestricted { range } else { range.map(|end| end.clamp(0.0, 1.0)) }
 }
 
 /// The integer that stands for a depth of one, unless the format holds floats.
@@ -80,13 +81,17 @@ impl Tests {
         pixels: &Pixels<'b>,
         sample: Val<'b>,
         depth: Val<'b>,
+        exported_reference: Option<Val<'b>>,
         mut is_live: Val<'b>,
     ) -> Val<'b> {
         let b = pixels.b;
         if let Some(planes) = self.bounds {
-            let [low, high] = [0, 1]
-                .map(|end| quantize(planes.format, pixels.uniform(Type::F32, offset_of!(Uniforms, depth_bounds), end)));
-            let stored = pixels.load(planes, sample)[0].bitcast(Type::F32);
+            let bounds = [0, 1].map(|end| pixels.uniform(Type::F32, offset_of!(Uniforms, depth_bounds), end));
+            let stored = pixels.load(planes, sample)[0];
+            let (stored, [low, high]) = match depth_scale(planes.format) {
+                Some(scale) => (stored.to_f32(), bounds.map(|bound| (bound * scale).round())),
+                None => (stored.bitcast(Type::F32), bounds),
+            };
             is_live = is_live & stored.ge(low) & stored.le(high);
         }
         let passes_depth = self.depth.map_or(b.bool(true), |test| {
@@ -101,6 +106,7 @@ impl Tests {
             let uniform = |index: usize| pixels.uniform(Type::I32, offset_of!(Uniforms, stencil), index) & STENCIL_MAX;
             let [reference, compare_mask, write_mask] =
                 [0, 2, 4].map(|index| by_face(uniform(index), uniform(index + 1)));
+            let reference = exported_reference.map_or(reference, |exported| exported & STENCIL_MAX);
             let stored = pixels.load(planes, sample)[0];
             let [front, back] =
                 faces.map(|face| compare(face.compare, reference & compare_mask, stored & compare_mask));

@@ -9,11 +9,13 @@ use scoria_translate::{Access, Buffer, Builder, DebugFlags, Kernel, Slot, Type};
 use smallvec::SmallVec;
 
 use super::depth_stencil::{self, Tests};
+use super::inputs::TileInput;
 use super::pixels::{Layout, Pixels};
 use super::{blend, shade};
-use crate::render::AttachmentSlot;
+use crate::render::lines::LineStyle;
 use crate::render::target::{Planes, Target};
 use crate::render::tile::{Plane, Triangles};
+use crate::render::{AttachmentSlot, samples};
 use crate::variants::{Compiled, Variants};
 use crate::{AttachmentBlend, Device, GraphicsState, ResourceKey, Resources, Result, SUBGROUP_SIZE, Shader};
 
@@ -26,7 +28,11 @@ const MAX_DOUBLED_SIZE: usize = 1500;
 pub struct FragmentKey {
     pub resources: ResourceKey,
     pub samples: usize,
+    pub has_sample_locations: bool,
     pub runs_per_sample: bool,
+    /// Only if the lines have coordinates.
+    pub lines: Option<LineStyle>,
+    pub inputs: Vec<TileInput>,
     /// Only those that are written.
     pub colors: SmallVec<[ColorOutput; 2]>,
     pub logic_op: Option<vk::LogicOp>,
@@ -36,6 +42,8 @@ pub struct FragmentKey {
     pub tests: Option<Tests>,
     /// The shader's results cannot change what the tests decide, so they run first.
     pub tests_first: bool,
+    /// The shader is told of samples that fail the depth test, so the rasteriser must keep them.
+    pub sees_hidden_samples: bool,
     pub counts_samples: bool,
     pub changes_coverage: bool,
     pub writes_memory: bool,
@@ -59,6 +67,11 @@ pub struct Uniforms {
     pub depth_bounds: [f32; 2],
     /// The reference, compare mask and write mask, each for the front face and then the back.
     pub stencil: [[u32; 2]; 3],
+    /// See [`samples::packed`].
+    pub sample_locations: [u32; 2],
+    pub stipple_pattern: u32,
+    pub stipple_factor: f32,
+    pub half_line_width: f32,
 }
 
 #[repr(C)]
@@ -87,7 +100,13 @@ pub struct FragmentProgram {
 }
 
 impl FragmentKey {
-    pub fn new(state: &GraphicsState, target: &Target, resources: ResourceKey, counts_samples: bool) -> Self {
+    pub fn new(
+        state: &GraphicsState,
+        target: &Target,
+        lines: LineStyle,
+        resources: ResourceKey,
+        counts_samples: bool,
+    ) -> Self {
         let shader = state.fragment_shader.as_deref();
         let has = |property: fn(&Shader) -> bool| shader.is_some_and(property);
         let writes = |slot: Slot| shader.is_some_and(|shader| shader.traits.writes(slot));
@@ -110,21 +129,32 @@ impl FragmentKey {
         let changes_coverage = has(|shader| shader.traits.discards) || writes(Slot::SampleMask) || alpha_to_coverage;
         let writes_memory = has(|shader| shader.traits.writes_memory);
         let is_early = has(|shader| shader.code.modes.early_fragment_tests);
-        let needs_shader = !is_early && (writes_memory || writes(Slot::FragDepth));
+        let needs_shader = !is_early && (writes_memory || writes(Slot::FragDepth) || writes(Slot::StencilReference));
         let tests = Tests::new(state, target);
         let is_late = needs_shader || (!is_early && changes_coverage && tests.writes());
+        let runs_per_sample = samples > 1
+            && (has(|shader| shader.traits.runs_per_sample) || multisample.min_sample_shading * samples as f32 > 1.0);
+        let inputs = shader.map(|shader| TileInput::all(shader, target)).unwrap_or_default();
+        let sees_hidden_samples = samples > 1
+            && !runs_per_sample
+            && has(|shader| shader.traits.reads_sample_mask && !shader.code.modes.post_depth_coverage);
+        // The rasteriser writes depth as soon as it finds a sample covered.
+        let is_too_soon = lines.is_stippled || inputs.iter().any(|input| input.slot == AttachmentSlot::Depth);
+        let tests_depth =
+            tests.depth.is_some_and(|depth| is_late || sees_hidden_samples || (depth.writes && is_too_soon));
         Self {
             resources,
             samples,
-            runs_per_sample: samples > 1
-                && (has(|shader| shader.traits.runs_per_sample)
-                    || multisample.min_sample_shading * samples as f32 > 1.0),
+            has_sample_locations: samples::custom(state, samples).is_some(),
+            runs_per_sample,
+            lines: lines.has_coords().then_some(lines),
+            inputs,
+            sees_hidden_samples,
             colors: state.blend.attachments.iter().enumerate().filter_map(color).collect(),
             logic_op: state.blend.logic_op_enable.then_some(state.blend.logic_op),
             alpha_to_coverage,
             alpha_to_one: multisample.alpha_to_one,
-            tests: (tests.stencil.is_some() || tests.bounds.is_some() || (is_late && tests.depth.is_some()))
-                .then_some(tests),
+            tests: (tests.stencil.is_some() || tests.bounds.is_some() || tests_depth).then_some(tests),
             tests_first: !is_late,
             counts_samples,
             changes_coverage,
@@ -139,11 +169,11 @@ impl FragmentKey {
 }
 
 impl Uniforms {
-    pub fn new(state: &GraphicsState, viewport: vk::Viewport, viewport_index: u32) -> Self {
+    pub fn new(state: &GraphicsState, target: &Target, viewport: vk::Viewport, viewport_index: u32) -> Self {
         let faces = [state.stencil.front, state.stencil.back];
         Self {
             blend_constants: state.blend.constants,
-            depth_range: depth_stencil::depth_range(state, viewport),
+            depth_range: depth_stencil::depth_range(state, target, viewport),
             viewport_index,
             depth_bounds: state.depth.bounds,
             stencil: [
@@ -151,6 +181,10 @@ impl Uniforms {
                 faces.map(|face| face.compare_mask),
                 faces.map(|face| face.write_mask),
             ],
+            sample_locations: samples::packed(&state.multisample.sample_locations.0),
+            stipple_pattern: state.raster.line_stipple.pattern.into(),
+            stipple_factor: state.raster.stipple_factor(),
+            half_line_width: state.raster.half_line_width(),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use scoria_translate::{Access, Buffer, Type, Val, Vals};
 
-use super::fragment::Uniforms;
+use super::fragment::{FragmentKey, Uniforms};
 use super::pixels::Pixels;
 use crate::render::geometry::vertices::VaryingGroup;
 use crate::render::samples;
@@ -56,13 +56,12 @@ impl<'b> Pixels<'b> {
         [self.b.f32(0.5); 2]
     }
 
-    pub fn sample_offset(&self, count: usize, sample: Val<'b>) -> Offset<'b> {
+    pub fn sample_offset(&self, key: &FragmentKey, sample: Val<'b>) -> Offset<'b> {
+        let standard = samples::packed(samples::positions(key.samples));
         [0, 1].map(|axis| {
-            let table = samples::positions(count)
-                .iter()
-                .rev()
-                .fold(0, |table, position| table << 4 | u32::from(position[axis]));
-            ((self.b.u32(table) >> (sample.urem(count) * 4)) & 15).to_f32() / samples::SIXTEENTHS
+            let own = || self.uniform(Type::I32, offset_of!(Uniforms, sample_locations), axis);
+            let table = if key.has_sample_locations { own() } else { self.b.u32(standard[axis]) };
+            ((table >> (sample.urem(key.samples) * 4)) & 15).to_f32() / samples::SIXTEENTHS
         })
     }
 
@@ -94,7 +93,7 @@ impl<'b> Pixels<'b> {
     /// Unfused and in this order, to give the bits of the rasteriser's own depth test.
     pub fn depth(&self, at: Offset<'b>) -> Val<'b> {
         let (plane, [x, y]) = (self.field(offset_of!(Triangles, depth)), self.place(at));
-        self.clamp_depth(plane.get(0) + plane.get(2) * y + plane.get(1) * x)
+        plane.get(0) + plane.get(2) * y + plane.get(1) * x
     }
 
     pub fn clamp_depth(&self, depth: Val<'b>) -> Val<'b> {

@@ -2,12 +2,14 @@
 
 use std::mem::offset_of;
 
-use scoria_translate::{BuiltIn, Interpolation, Intrinsic, Place, Slot, Type, Val, Vals, Var};
+use scoria_translate::{BuiltIn, Dimension, Interpolation, Intrinsic, Place, Slot, Type, Val, Vals, Var};
 use smallvec::smallvec;
 
 use super::blend;
 use super::fragment::{FragmentCall, FragmentKey, Uniforms};
+use super::inputs::{self, Snapshot};
 use super::interpolate::Offset;
+use super::lines::Line;
 use super::pixels::Pixels;
 use crate::render::outputs::Outputs;
 use crate::shader::Varying;
@@ -26,16 +28,25 @@ struct Invocation<'a, 'b> {
     pixels: &'a Pixels<'b>,
     key: &'a FragmentKey,
     samples: Vec<Sample<'b>>,
+    line: Option<Line<'a, 'b>>,
+    inputs: Vec<Snapshot<'b>>,
     outputs: Outputs<'b>,
 }
 
 /// Adds the samples that pass to `passed`.
 pub fn build<'b>(pixels: &Pixels<'b>, program: Option<Program<'_, 'b>>, key: &FragmentKey, passed: Var<'b>) {
     let b = pixels.b;
+    let first_coord = program.map_or(0, |(shader, _)| shader.traits.inputs.len());
+    let line = key.lines.map(|style| Line { pixels, style, first_coord });
+    let covers = |index: Val<'b>| {
+        line.iter().fold(pixels.covers(index), |covers, line| covers & line.is_drawn(pixels.sample_offset(key, index)))
+    };
     let invoke = |indices: &[Val<'b>]| {
-        let samples = indices.iter().map(|&index| Sample { index, is_live: b.var(pixels.covers(index)) }).collect();
+        let samples = indices.iter().map(|&index| Sample { index, is_live: b.var(covers(index)) }).collect();
+        let own_sample = key.runs_per_sample.then_some(indices[0]);
+        let inputs = key.inputs.iter().map(|&input| Snapshot::take(pixels, input, own_sample)).collect();
         let outputs = program.map(|(shader, _)| Outputs::new(b, shader)).unwrap_or_default();
-        Invocation { pixels, key, samples, outputs }.run(program, passed);
+        Invocation { pixels, key, samples, line, inputs, outputs }.run(program, passed);
     };
     if key.runs_per_sample {
         b.for_range(b.u32(0), key.samples, 1, |index| b.when(pixels.covers(index).any(), || invoke(&[index])));
@@ -48,20 +59,24 @@ impl<'b> Invocation<'_, 'b> {
     fn run(&self, program: Option<Program<'_, 'b>>, passed: Var<'b>) {
         let (b, key) = (self.pixels.b, self.key);
         let is_early = program.is_some_and(|(shader, _)| shader.code.modes.early_fragment_tests);
+        let rasterized = self.coverage();
         b.block(|done| {
             if key.tests_first && key.tests.is_some() {
-                self.test(None);
+                self.test(&Outputs::default());
                 b.exit_if(!self.is_live().any(), done);
             }
             if is_early {
                 self.count(passed);
             }
             if let Some(program) = program {
-                self.shade(program);
+                self.shade(
+                    program,
+                    if program.0.code.modes.post_depth_coverage { self.coverage() } else { rasterized },
+                );
             }
             self.change_coverage();
             if !key.tests_first {
-                self.test(self.outputs.get(Slot::FragDepth));
+                self.test(&self.outputs);
             }
             if !is_early {
                 self.count(passed);
@@ -74,17 +89,26 @@ impl<'b> Invocation<'_, 'b> {
         self.samples.iter().fold(self.pixels.b.bool(false), |any, sample| any | sample.is_live.get())
     }
 
+    /// A bit for each live sample.
+    fn coverage(&self) -> Val<'b> {
+        let b = self.pixels.b;
+        self.samples
+            .iter()
+            .fold(b.u32(0), |mask, sample| mask | sample.is_live.get().select(b.u32(1) << sample.index, 0))
+    }
+
     fn keep(&self, stays: impl Fn(Val<'b>) -> Val<'b>) {
         self.samples.iter().for_each(|sample| sample.is_live.set(sample.is_live.get() & stays(sample.index)));
     }
 
-    fn test(&self, exported_depth: Option<Val<'b>>) {
+    fn test(&self, exports: &Outputs<'b>) {
         let Some(tests) = self.key.tests else { return };
-        let pixels = self.pixels;
+        let (pixels, exported_depth, reference) =
+            (self.pixels, exports.get(Slot::FragDepth), exports.get(Slot::StencilReference));
         for sample in &self.samples {
-            let interpolated = || pixels.depth(pixels.sample_offset(self.key.samples, sample.index));
-            let depth = exported_depth.map_or_else(interpolated, |bits| pixels.clamp_depth(bits.bitcast(Type::F32)));
-            sample.is_live.set(tests.build(pixels, sample.index, depth, sample.is_live.get()));
+            let interpolated = || pixels.depth(pixels.sample_offset(self.key, sample.index));
+            let depth = pixels.clamp_depth(exported_depth.map_or_else(interpolated, |bits| bits.bitcast(Type::F32)));
+            sample.is_live.set(tests.build(pixels, sample.index, depth, reference, sample.is_live.get()));
         }
     }
 
@@ -96,11 +120,8 @@ impl<'b> Invocation<'_, 'b> {
         }
     }
 
-    fn shade(&self, (shader, resources): Program<'_, 'b>) {
+    fn shade(&self, (shader, resources): Program<'_, 'b>, coverage: Val<'b>) {
         let b = self.pixels.b;
-        let add_bit =
-            |mask: Val<'b>, sample: &Sample<'b>| mask | sample.is_live.get().select(b.u32(1) << sample.index, 0);
-        let coverage = self.samples.iter().fold(b.u32(0), add_bit);
         b.inline(&shader.code.function, |intrinsic, args| match *intrinsic {
             Intrinsic::Input(slot, interpolation) => {
                 let index = shader
@@ -125,6 +146,9 @@ impl<'b> Invocation<'_, 'b> {
                 self.keep(|_| b.bool(false));
                 smallvec![]
             }
+            Intrinsic::Image(ref access) if access.dimension == Dimension::Subpass => {
+                inputs::read(&self.inputs, access, args, || resources.lower(intrinsic, args))
+            }
             _ => resources.lower(intrinsic, args),
         });
     }
@@ -132,15 +156,15 @@ impl<'b> Invocation<'_, 'b> {
     fn offset(&self, place: Place, args: &[Val<'b>]) -> Offset<'b> {
         let (pixels, count) = (self.pixels, self.key.samples);
         match place {
-            Place::Sample => pixels.sample_offset(count, args[0]),
+            Place::Sample => pixels.sample_offset(self.key, args[0]),
             Place::Offset => [args[0] + 0.5, args[1] + 0.5],
-            _ if self.key.runs_per_sample => pixels.sample_offset(count, self.samples[0].index),
+            _ if self.key.runs_per_sample => pixels.sample_offset(self.key, self.samples[0].index),
             Place::Centroid if count > 1 => {
                 let is_whole =
                     self.samples.iter().fold(pixels.b.bool(true), |all, sample| all & pixels.covers(sample.index));
                 self.samples.iter().rev().fold(pixels.center(), |later, sample| {
                     let (is_chosen, own) =
-                        (pixels.covers(sample.index) & !is_whole, pixels.sample_offset(count, sample.index));
+                        (pixels.covers(sample.index) & !is_whole, pixels.sample_offset(self.key, sample.index));
                     [0, 1].map(|axis| is_chosen.select(own[axis], later[axis]))
                 })
             }
@@ -170,12 +194,18 @@ impl<'b> Invocation<'_, 'b> {
     }
 
     fn change_coverage(&self) {
+        let first_alpha = Slot::Location { location: 0, component: 3 };
+        if let Some((line, alpha)) = self.line.filter(|line| line.style.is_smooth).zip(self.outputs.get(first_alpha)) {
+            let is_integer =
+                self.key.colors.iter().any(|color| color.location == 0 && color.planes.format.is_integer());
+            if !is_integer {
+                self.outputs.set(first_alpha, (alpha.bitcast(Type::F32) * line.coverage()).to_bits());
+            }
+        }
         if let Some(mask) = self.outputs.get(Slot::SampleMask) {
             self.keep(|sample| ((mask >> sample) & 1).differs(0));
         }
-        if let Some(alpha) =
-            self.outputs.get(Slot::Location { location: 0, component: 3 }).filter(|_| self.key.alpha_to_coverage)
-        {
+        if let Some(alpha) = self.outputs.get(first_alpha).filter(|_| self.key.alpha_to_coverage) {
             self.keep(|sample| (alpha.bitcast(Type::F32) * self.key.samples).gt(sample.to_f32() + 0.5));
         }
     }
@@ -193,7 +223,7 @@ impl<'b> Invocation<'_, 'b> {
             };
             let sources = [
                 components(&|component| Slot::Location { location: color.location, component }),
-                components(&Slot::SecondColor),
+                components(&|component| Slot::second_color(color.location, component)),
             ];
             for sample in &self.samples {
                 let words = blend::build(

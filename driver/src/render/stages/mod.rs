@@ -13,10 +13,11 @@ use std::sync::Arc;
 
 use ash::vk;
 pub use fetch::AttributeSource;
-use scoria_translate::{Domain, Kernel, Slot, Spacing};
+use scoria_translate::{Domain, Kernel, MAX_STREAMS, Slot, Spacing};
 pub use vertex::RasterLayout;
 
 use self::vertex::{Input, VertexKey};
+use super::feedback::StreamLayout;
 use super::geometry::assembly::Assembly;
 use super::geometry::tessellator::Rules;
 use crate::shader::Varying;
@@ -40,6 +41,8 @@ pub struct Stages {
     pub chain: Option<Arc<Chain>>,
     /// If not, a vertex that no primitive uses may be shaded.
     pub vertices_have_effects: bool,
+    /// See [`final_corners`].
+    pub final_corners: u32,
 }
 
 pub struct Chain {
@@ -48,6 +51,8 @@ pub struct Chain {
     pub geometry: Option<GeometryStage>,
     /// The words of the last records that choose a primitive's layer, viewport and ID, where they are written.
     pub routing: [Option<u32>; 3],
+    /// Present while transform feedback captures the last records.
+    pub(super) captured: Option<[StreamLayout; MAX_STREAMS]>,
 }
 
 pub struct TessellationStages {
@@ -62,7 +67,10 @@ pub struct GeometryStage {
     pub writer: Writer,
     pub invocations: u32,
     pub max_vertices: u32,
-    pub corners: u32,
+    /// Connects the vertices of each stream.
+    pub strips: Assembly,
+    /// One more than the highest stream that it emits to.
+    pub streams: usize,
 }
 
 impl Stages {
@@ -72,6 +80,7 @@ impl Stages {
         resources: &[ResourceKey; 5],
         varyings: Arc<[(Slot, Varying)]>,
         packs_instances: bool,
+        has_feedback: bool,
     ) -> Result<Self> {
         let [vertex, control, evaluation, geometry, _] = state.shaders();
         let vertex = vertex.ok_or_else(|| Error::Invalid("a draw has no vertex shader".into()))?;
@@ -90,9 +99,12 @@ impl Stages {
         };
         let attributes = Input::Attributes { attributes: state.attributes.clone(), packs_instances };
         let vertices_have_effects = vertex.traits.writes_memory;
-        if Arc::ptr_eq(final_shader, vertex) && routing == [None; 3] && !assembly.has_adjacency() {
+        let final_corners = final_corners(state)?;
+        let captured = has_feedback.then(|| StreamLayout::all(final_shader)).flatten();
+        if Arc::ptr_eq(final_shader, vertex) && routing == [None; 3] && captured.is_none() && !assembly.has_adjacency()
+        {
             let last = vertex::kernel(vertex, key(attributes, 0, Some(&layout)))?;
-            return Ok(Self { assembly, last, layout, chain: None, vertices_have_effects });
+            return Ok(Self { assembly, last, layout, chain: None, vertices_have_effects, final_corners });
         }
 
         let writer =
@@ -123,10 +135,23 @@ impl Stages {
                 modes.output_vertices.min(MAX_GEOMETRY_VERTICES),
             );
             let writer = writer(shader, geometry::kernel(shader, resources[3].clone(), invocations, max_vertices)?);
-            Ok(GeometryStage { writer, invocations, max_vertices, corners: modes.output_corners.clamp(1, 3) })
+            let strips = Assembly::strips(state, final_corners);
+            Ok(GeometryStage {
+                writer,
+                invocations,
+                max_vertices,
+                strips,
+                streams: usize::from(shader.traits.last_stream) + 1,
+            })
         });
         let vertex = writer(vertex, vertex::kernel(vertex, key(attributes, 0, None))?);
-        let chain = Chain { vertex, tessellation: tessellation.transpose()?, geometry: geometry.transpose()?, routing };
+        let chain = Chain {
+            vertex,
+            tessellation: tessellation.transpose()?,
+            geometry: geometry.transpose()?,
+            routing,
+            captured,
+        };
         let unpack =
             VertexKey { input: Input::Records, resources: ResourceKey::default(), output: Some(layout.clone()) };
         Ok(Self {
@@ -135,17 +160,8 @@ impl Stages {
             layout,
             chain: Some(Arc::new(chain)),
             vertices_have_effects,
+            final_corners,
         })
-    }
-
-    /// The vertices in each primitive that reaches the rasteriser.
-    pub fn final_corners(&self) -> u32 {
-        match self.chain.as_deref() {
-            Some(Chain { geometry: Some(geometry), .. }) => geometry.corners,
-            Some(Chain { tessellation: Some(tessellation), .. }) => tessellation.rules.corners(),
-            _ if self.assembly.has_adjacency() => self.assembly.corners / 2,
-            _ => self.assembly.corners,
-        }
     }
 
     /// About how many corners reach the rasteriser for each index.
@@ -156,6 +172,15 @@ impl Stages {
             chain.geometry.as_ref().map_or(1, |geometry| geometry.invocations * geometry.max_vertices.max(1));
         by_geometry * if chain.tessellation.is_some() { CORNERS_PER_PATCH / self.assembly.corners } else { 1 }
     }
+}
+
+/// The vertices in each primitive that reaches the rasteriser.
+pub fn final_corners(state: &GraphicsState) -> Result<u32> {
+    Ok(match state.shaders() {
+        [_, _, _, Some(geometry), _] => geometry.code.modes.output_corners.clamp(1, 3),
+        [_, Some(control), Some(evaluation), ..] => rules(state, [control, evaluation])?.corners(),
+        _ => Assembly::new(state).map(|assembly| assembly.corners / if assembly.has_adjacency() { 2 } else { 1 })?,
+    })
 }
 
 /// Either shader may declare each mode.

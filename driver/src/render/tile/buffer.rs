@@ -40,6 +40,7 @@ pub struct Buffer {
     strips: Box<[Strip; 4]>,
     level: Level,
     site: Site,
+    tile_number: u32,
     /// The part of the tile that is in the render area.
     area: Rect,
 }
@@ -52,6 +53,7 @@ impl Default for Buffer {
             strips: bytemuck::zeroed_box(),
             level: Level::baseline(),
             site,
+            tile_number: 0,
             area: Rect::default(),
         }
     }
@@ -63,6 +65,7 @@ impl Buffer {
             self.planes.resize(target.plane_count, Plane::zeroed());
         }
         (self.level, self.site, self.area) = (level, site, target.area.in_tile(site.origin));
+        self.tile_number = target.tile_number(site.layer, site.origin.map(|pixel| pixel / TILE_SIZE));
     }
 
     pub fn fill(&mut self, planes: Planes, words: ClearValue, rect: Rect) {
@@ -81,7 +84,28 @@ impl Buffer {
     }
 
     pub fn load(&mut self, attachment: &BoundAttachment) {
+        let planes = attachment.planes;
+        let Some(spilled) = &attachment.spilled else {
+            return self.transfer::<false>(attachment, &attachment.source.view);
+        };
+        if let Some(kept) = spilled.lock().get(&self.tile_number) {
+            return self.planes[planes.all()].copy_from_slice(kept);
+        }
         self.transfer::<false>(attachment, &attachment.source.view);
+        (1..planes.samples)
+            .for_each(|sample| self.planes.copy_within(planes.of_sample(0), planes.of_sample(sample).start));
+    }
+
+    /// Keeps every sample for a later flush or pass. Those that an image has no room for end with the pass.
+    pub fn keep(&mut self, attachment: &BoundAttachment, ends_pass: bool) {
+        match &attachment.spilled {
+            None => self.store(attachment, &attachment.source.view),
+            Some(_) if ends_pass => {}
+            Some(spilled) => {
+                let planes = self.planes[attachment.planes.all()].into();
+                spilled.lock().insert(self.tile_number, planes);
+            }
+        }
     }
 
     /// Writes as many samples as `view` has.

@@ -2,14 +2,15 @@
 //!
 //! Depths are compared as floats in every format, since small integers keep their order that way.
 
-use ash::vk::CompareOp;
+use ash::vk::{CompareOp, DepthBiasRepresentationEXT};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16};
 
 use super::buffer::Block;
 use super::coverage::pattern;
-use crate::DepthBias;
+use crate::render::kernels::depth_stencil::depth_scale;
 use crate::render::samples::SIXTEENTHS;
+use crate::{DepthBias, Format};
 
 /// Pixels across a cell: a tile has sixteen cells.
 pub const CELL_SIZE: i32 = 16;
@@ -125,6 +126,18 @@ impl<S: Simd> Hierarchy<S> {
             }
             _ => mask32x16::splat(simd, false),
         }
+    }
+}
+
+/// What a constant bias is counted in, unless that depends on the depth.
+pub fn bias_unit(bias: DepthBias, format: &Format) -> Option<f32> {
+    match (bias.representation, depth_scale(format)) {
+        (DepthBiasRepresentationEXT::FLOAT, _) => Some(1.0),
+        (DepthBiasRepresentationEXT::LEAST_REPRESENTABLE_VALUE_FORCE_UNORM, None) => Some(f32::EPSILON / 2.0),
+        (_, None) => None,
+        (_, Some(scale)) if bias.is_exact => Some((scale + 1.0).recip()),
+        // The smallest step that both the format and our arithmetic resolve.
+        (_, Some(scale)) => Some(scale.recip().max(f32::EPSILON)),
     }
 }
 

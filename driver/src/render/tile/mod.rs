@@ -50,6 +50,8 @@ pub struct Tiles<'a> {
     /// For each attachment, whether some batch writes it, and whether some batch reads or writes it.
     usage: Vec<(bool, bool)>,
     samples: usize,
+    /// The least of any draw.
+    sample_margin: f32,
 }
 
 /// Where a tile is.
@@ -88,6 +90,7 @@ impl<'a> Tiles<'a> {
             touches_all,
             usage,
             samples: part.draws.last().map_or(1, |draw| draw.tile.samples),
+            sample_margin: part.draws.iter().fold(0.5, |least, draw| draw.tile.sample_margin.min(least)),
         }
     }
 
@@ -119,14 +122,14 @@ impl<'a> Tiles<'a> {
             }
         }
         if self.samples == 1 {
-            dispatch!(level, simd => Rasterizer::<_, false>::new(simd, self.part, site, 1, buffer, queues).run(source, candidates));
+            dispatch!(level, simd => Rasterizer::<_, false>::new(simd, self.part, site, 1, buffer, queues).run(source, self.sample_margin, candidates));
         } else {
-            dispatch!(level, simd => Rasterizer::<_, true>::new(simd, self.part, site, self.samples, buffer, queues).run(source, candidates));
+            dispatch!(level, simd => Rasterizer::<_, true>::new(simd, self.part, site, self.samples, buffer, queues).run(source, self.sample_margin, candidates));
         }
         for (attachment, &(is_written, _)) in target.attachments.iter().zip(&self.usage) {
             let source = &attachment.source;
             if (source.clear.is_some() || (is_written && has_work)) && (source.store || !self.is_last) {
-                buffer.store(attachment, &source.view);
+                buffer.keep(attachment, self.is_last);
             }
             if let Some((view, _)) = source.resolve.as_ref().filter(|_| self.is_last) {
                 if let Some(resolver) = &attachment.resolver {

@@ -69,10 +69,10 @@ impl<'a, S: Simd, const MULTI: bool> Rasterizer<'a, S, MULTI> {
     }
 
     #[inline(always)]
-    pub fn run(mut self, mut source: Source<'a>, candidates: &mut Candidates) {
+    pub fn run(mut self, mut source: Source<'a>, sample_margin: f32, candidates: &mut Candidates) {
         // One group's vertices are on their way while the other is drawn.
         let (mut group, mut next) = (&mut Group::default(), &mut Group::default());
-        let margin = samples::margin(self.shading.samples());
+        let margin = if MULTI { sample_margin } else { samples::margin(samples::positions(1)) };
         source.fill(group);
         while !group.runs.is_empty() {
             source.fill(next);
@@ -198,8 +198,7 @@ impl<'a, S: Simd, const MULTI: bool> Rasterizer<'a, S, MULTI> {
     #[inline(always)]
     fn test_blocks(&mut self, draw: &Prepared, candidates: &[i32]) {
         let (simd, [across, down], count) = (self.simd, pattern(self.simd), self.shading.samples());
-        let is_centered = count > 1 && draw.viewports[0].geometry.is_bresenham;
-        let positions = if is_centered { samples::centered(count) } else { samples::positions(count) };
+        let positions = if MULTI { &draw.tile.sample_locations.0[..count] } else { samples::positions(1) };
         for (at_sample, &position) in self.at_samples.iter_mut().zip(positions) {
             *at_sample = self.setup.at_sample(simd, position);
         }

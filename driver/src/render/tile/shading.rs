@@ -71,11 +71,23 @@ pub struct Shading<'a, const MULTI: bool> {
     /// The last is the current one.
     draws: SmallVec<[Run<'a>; 8]>,
     is_deferring: bool,
+    /// See [`super::TileState::orders_pixels`].
+    orders_pixels: bool,
 }
 
 impl<'a, const MULTI: bool> Shading<'a, MULTI> {
     pub fn new(part: Part<'a>, site: Site, samples: usize, buffer: &'a mut Buffer, queues: &'a mut Queues) -> Self {
-        Self { part, site, samples, buffer, queues, pending: 0, draws: SmallVec::new(), is_deferring: false }
+        Self {
+            part,
+            site,
+            samples,
+            buffer,
+            queues,
+            pending: 0,
+            draws: SmallVec::new(),
+            is_deferring: false,
+            orders_pixels: false,
+        }
     }
 
     #[inline(always)]
@@ -97,7 +109,7 @@ impl<'a, const MULTI: bool> Shading<'a, MULTI> {
         if !(defers && self.is_deferring) {
             self.finish();
         }
-        self.is_deferring = defers;
+        (self.is_deferring, self.orders_pixels) = (defers, draw.tile.orders_pixels);
         self.draws.push(Run { draw, bindings, uniforms, start: self.pending });
     }
 
@@ -114,16 +126,18 @@ impl<'a, const MULTI: bool> Shading<'a, MULTI> {
     /// Takes the pixels of a block in which a triangle covers each sample. They may be none.
     #[inline(always)]
     pub fn add_block(&mut self, triangle: usize, block: usize, masks: &[u16]) {
+        let covered = masks.iter().fold(0, |any, mask| any | mask);
         if !self.is_deferring {
             if self.queues.taken.iter().zip(masks).any(|(taken, mask)| taken[block] & mask != 0) {
                 self.finish();
             }
-            self.queues.taken.iter_mut().zip(masks).for_each(|(taken, mask)| taken[block] |= mask);
+            let whole = if MULTI && self.orders_pixels { covered } else { 0 };
+            self.queues.taken.iter_mut().zip(masks).for_each(|(taken, mask)| taken[block] |= mask | whole);
         }
         let at = self.pending % MAX_PENDING;
         self.queues.places[at] = (triangle << 16 | block << 2) as u32;
         self.queues.masks.iter_mut().zip(masks).for_each(|(pending, &mask)| pending[at] = mask.into());
-        self.pending = at + usize::from(masks.iter().fold(0, |any, mask| any | mask) != 0);
+        self.pending = at + usize::from(covered != 0);
         if self.pending == MAX_PENDING {
             self.finish();
         }
@@ -223,7 +237,7 @@ impl<'a, const MULTI: bool> Shading<'a, MULTI> {
             };
             // SAFETY: the kernel was built for this target's planes, the quads name kept triangles and places in the
             // tile, and the draw and its chunks keep the rest alive.
-            unsafe { call.run(self.part.device, kernel, draw.counters.is_counting() || program.writes_memory()) };
+            unsafe { call.run(self.part.device, kernel, draw.counters.counts_fragments() || program.writes_memory()) };
         }
         draw.counters.add(Statistic::SamplesPassed, samples_passed);
         if draw.graphics.fragment_shader.is_some() {

@@ -246,6 +246,33 @@ fn extension_features() -> Vec<(&'static CStr, Box<dyn vk::ExtendsPhysicalDevice
         (ext::extended_dynamic_state2::NAME, Box::<vk::PhysicalDeviceExtendedDynamicState2FeaturesEXT>::default()),
         (ext::index_type_uint8::NAME, Box::<vk::PhysicalDeviceIndexTypeUint8FeaturesKHR>::default()),
         (ext::line_rasterization::NAME, Box::<vk::PhysicalDeviceLineRasterizationFeaturesKHR>::default()),
+        (
+            ext::attachment_feedback_loop_layout::NAME,
+            Box::<vk::PhysicalDeviceAttachmentFeedbackLoopLayoutFeaturesEXT>::default(),
+        ),
+        (ext::blend_operation_advanced::NAME, Box::<vk::PhysicalDeviceBlendOperationAdvancedFeaturesEXT>::default()),
+        (ext::depth_bias_control::NAME, Box::<vk::PhysicalDeviceDepthBiasControlFeaturesEXT>::default()),
+        (ext::depth_clip_control::NAME, Box::<vk::PhysicalDeviceDepthClipControlFeaturesEXT>::default()),
+        (ext::depth_clip_enable::NAME, Box::<vk::PhysicalDeviceDepthClipEnableFeaturesEXT>::default()),
+        (ext::fragment_shader_interlock::NAME, Box::<vk::PhysicalDeviceFragmentShaderInterlockFeaturesEXT>::default()),
+        (
+            ext::multisampled_render_to_single_sampled::NAME,
+            Box::<vk::PhysicalDeviceMultisampledRenderToSingleSampledFeaturesEXT>::default(),
+        ),
+        (
+            ext::primitive_topology_list_restart::NAME,
+            Box::<vk::PhysicalDevicePrimitiveTopologyListRestartFeaturesEXT>::default(),
+        ),
+        (
+            ext::primitives_generated_query::NAME,
+            Box::<vk::PhysicalDevicePrimitivesGeneratedQueryFeaturesEXT>::default(),
+        ),
+        (ext::provoking_vertex::NAME, Box::<vk::PhysicalDeviceProvokingVertexFeaturesEXT>::default()),
+        (
+            ext::rasterization_order_attachment_access::NAME,
+            Box::<vk::PhysicalDeviceRasterizationOrderAttachmentAccessFeaturesEXT>::default(),
+        ),
+        (ext::transform_feedback::NAME, Box::<vk::PhysicalDeviceTransformFeedbackFeaturesEXT>::default()),
         (ext::private_data::NAME, Box::<vk::PhysicalDevicePrivateDataFeatures>::default()),
         (ext::subgroup_size_control::NAME, Box::<vk::PhysicalDeviceSubgroupSizeControlFeatures>::default()),
         (ext::vertex_attribute_divisor::NAME, Box::<vk::PhysicalDeviceVertexAttributeDivisorFeaturesKHR>::default()),

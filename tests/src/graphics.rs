@@ -36,6 +36,8 @@ pub struct GraphicsBuilder<'p> {
     patch_size: u32,
     viewports: Vec<(vk::Viewport, vk::Rect2D)>,
     rasterization: Rasterization,
+    flags: vk::PipelineCreateFlags,
+    samples: Option<vk::SampleCountFlags>,
     sample_mask: u32,
     alpha_to_coverage: bool,
     depth_stencil: vk::PipelineDepthStencilStateCreateInfo<'static>,
@@ -70,6 +72,8 @@ impl Pass<'_> {
             rasterization: vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0),
             patch_size: 1,
             viewports: vec![(viewport, self.extent.into())],
+            flags: Default::default(),
+            samples: None,
             sample_mask: !0,
             alpha_to_coverage: false,
             depth_stencil: Default::default(),
@@ -147,6 +151,22 @@ impl GraphicsBuilder<'_> {
         Self { rasterization: change(self.rasterization), ..self }
     }
 
+    pub fn rasterization_extension(
+        self,
+        state: impl vk::ExtendsPipelineRasterizationStateCreateInfo + 'static,
+    ) -> Self {
+        self.rasterization(|head| head.push_next(Box::leak(Box::new(state))))
+    }
+
+    pub fn flags(self, flags: vk::PipelineCreateFlags) -> Self {
+        Self { flags, ..self }
+    }
+
+    /// In place of those of the attachments.
+    pub fn samples(self, samples: vk::SampleCountFlags) -> Self {
+        Self { samples: Some(samples), ..self }
+    }
+
     pub fn depth_bias(self, constant: f32, slope: f32) -> Self {
         let biased = self.rasterization.depth_bias_enable(true);
         Self { rasterization: biased.depth_bias_constant_factor(constant).depth_bias_slope_factor(slope), ..self }
@@ -218,16 +238,22 @@ impl GraphicsBuilder<'_> {
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
         let sample_mask = [self.sample_mask];
         let multisample = vk::PipelineMultisampleStateCreateInfo::default()
-            .rasterization_samples(pass.samples(self.subpass))
+            .rasterization_samples(self.samples.unwrap_or(pass.samples(self.subpass)))
             .sample_mask(&sample_mask)
             .alpha_to_coverage_enable(self.alpha_to_coverage);
         self.blends.resize(pass.subpasses[self.subpass].colors.len(), NO_BLEND);
-        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&self.blends);
+        let mut blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&self.blends);
+        if pass.subpasses[self.subpass].reads_its_targets() {
+            blend.flags = vk::PipelineColorBlendStateCreateFlags::RASTERIZATION_ORDER_ATTACHMENT_ACCESS_EXT;
+            self.depth_stencil.flags =
+                vk::PipelineDepthStencilStateCreateFlags::RASTERIZATION_ORDER_ATTACHMENT_DEPTH_ACCESS_EXT;
+        }
         let dynamic = vk::PipelineDynamicStateCreateInfo::default().dynamic_states(&self.dynamic);
         let mut rendering = vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&self.formats);
         let mut locations =
             vk::RenderingAttachmentLocationInfoKHR::default().color_attachment_locations(&self.locations);
         let mut info = vk::GraphicsPipelineCreateInfo::default()
+            .flags(self.flags)
             .stages(&stages)
             .vertex_input_state(&vertex_input)
             .input_assembly_state(&self.assembly)

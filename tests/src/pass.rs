@@ -66,11 +66,19 @@ pub struct Subpass {
     pub depth: Option<u32>,
 }
 
+impl Subpass {
+    /// If so, it reads colour and depth in the order of rasterisation.
+    pub(crate) fn reads_its_targets(&self) -> bool {
+        self.colors.iter().chain(&self.depth).any(|target| self.inputs.contains(target))
+    }
+}
+
 /// Starts as one subpass that draws to every attachment.
 pub struct PassBuilder<'g> {
     attachments: Vec<Attachment<'g>>,
     subpasses: Vec<Subpass>,
     view_mask: u32,
+    has_feedback_loop: bool,
 }
 
 pub struct Pass<'g> {
@@ -95,7 +103,12 @@ impl<'g> Pass<'g> {
         let (colors, depths): (Vec<_>, _) = (0..attachments.len() as u32)
             .partition(|&index| attachments[index as usize].image.aspects() == vk::ImageAspectFlags::COLOR);
         let subpass = Subpass { colors, depth: depths.first().copied(), ..Default::default() };
-        PassBuilder { attachments: attachments.to_vec(), subpasses: vec![subpass], view_mask: 0 }
+        PassBuilder {
+            attachments: attachments.to_vec(),
+            subpasses: vec![subpass],
+            view_mask: 0,
+            has_feedback_loop: false,
+        }
     }
 
     /// Changes to a framebuffer that is given its views when the pass begins.
@@ -134,6 +147,11 @@ impl<'g> PassBuilder<'g> {
         Self { view_mask, ..self }
     }
 
+    /// Lets shaders sample the attachments.
+    pub fn feedback_loop(self) -> Self {
+        Self { has_feedback_loop: true, ..self }
+    }
+
     pub fn build(self) -> Pass<'g> {
         let Image { gpu, info, .. } = self.attachments[0].image;
         let extent = vk::Extent2D { width: info.extent.width, height: info.extent.height };
@@ -152,7 +170,8 @@ impl<'g> PassBuilder<'g> {
 
     fn render_pass(&self, gpu: &Gpu) -> vk::RenderPass {
         let attachments: Vec<_> = self.attachments.iter().map(Attachment::description).collect();
-        let references: Vec<_> = self.subpasses.iter().map(References::of).collect();
+        let references: Vec<_> =
+            self.subpasses.iter().map(|subpass| References::of(subpass, self.has_feedback_loop)).collect();
         let subpasses: Vec<_> = references.iter().map(References::description).collect();
         let dependencies = dependencies(subpasses.len() as u32);
         let view_masks = vec![self.view_mask; subpasses.len()];
@@ -189,6 +208,7 @@ fn dependencies(subpasses: u32) -> Vec<vk::SubpassDependency> {
 
 /// A subpass's attachments, each in the best layout for its use.
 struct References {
+    flags: vk::SubpassDescriptionFlags,
     inputs: Vec<vk::AttachmentReference>,
     colors: Vec<vk::AttachmentReference>,
     resolves: Vec<vk::AttachmentReference>,
@@ -196,11 +216,17 @@ struct References {
 }
 
 impl References {
-    fn of(subpass: &Subpass) -> Self {
+    fn of(subpass: &Subpass, has_feedback_loop: bool) -> Self {
+        use vk::SubpassDescriptionFlags as Flags;
+        let in_order = Flags::RASTERIZATION_ORDER_ATTACHMENT_COLOR_ACCESS_EXT
+            | Flags::RASTERIZATION_ORDER_ATTACHMENT_DEPTH_ACCESS_EXT;
         let refer = |indices: &[u32], layout| {
+            let layout =
+                if has_feedback_loop || subpass.reads_its_targets() { vk::ImageLayout::GENERAL } else { layout };
             indices.iter().map(|&attachment| vk::AttachmentReference { attachment, layout }).collect()
         };
         Self {
+            flags: if subpass.reads_its_targets() { in_order } else { Flags::empty() },
             inputs: refer(&subpass.inputs, vk::ImageLayout::SHADER_READ_ONLY_OPTIMAL),
             colors: refer(&subpass.colors, vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL),
             resolves: refer(&subpass.resolves, vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL),
@@ -209,8 +235,10 @@ impl References {
     }
 
     fn description(&self) -> vk::SubpassDescription<'_> {
-        let mut description =
-            vk::SubpassDescription::default().input_attachments(&self.inputs).color_attachments(&self.colors);
+        let mut description = vk::SubpassDescription::default()
+            .flags(self.flags)
+            .input_attachments(&self.inputs)
+            .color_attachments(&self.colors);
         if !self.resolves.is_empty() {
             description = description.resolve_attachments(&self.resolves);
         }

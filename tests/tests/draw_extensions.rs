@@ -135,9 +135,7 @@ fn a_bresenham_line_covers_whole_pixels_and_one_in_each_column() {
     let mode = vk::PipelineRasterizationLineStateCreateInfoKHR::default()
         .line_rasterization_mode(vk::LineRasterizationModeKHR::BRESENHAM);
     Shaders::default().draw(&gpu, &Pass::new(&[samples.cleared(CLEAR.to_array())]), &ends, |pipeline| {
-        pipeline
-            .topology(vk::PrimitiveTopology::LINE_LIST)
-            .rasterization(|state| state.push_next(Box::leak(Box::new(mode))))
+        pipeline.topology(vk::PrimitiveTopology::LINE_LIST).rasterization_extension(mode)
     });
     gpu.run(|commands| commands.resolve(&samples, &resolved));
     let row = |x: u32| x.div_ceil(2);

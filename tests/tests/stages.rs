@@ -2,9 +2,10 @@
 
 use ash::vk::{self, PrimitiveTopology, QueryPipelineStatisticFlags as Statistics, ShaderStageFlags as Stage};
 use glam::{Vec2, vec2, vec4};
-use scoria_tests::{Gpu, GraphicsBuilder, Pass};
+use scoria_tests::{ALPHA_BLEND, Gpu, GraphicsBuilder, Pass};
 
-use crate::support::scene::{BLUE, CLEAR, EXTENT, GREEN, RED, Shaders, rectangle, vertex};
+use crate::support::child::isolated;
+use crate::support::scene::{BLUE, CLEAR, EXTENT, GREEN, RED, Shaders, on_canvas, rectangle, vertex};
 use crate::support::{RGBA32F, assert_near, assert_same, grid, inside, rect};
 
 /// Makes a rectangle of 16×8 pixels at each point, once for each invocation, and runs `body` at each corner.
@@ -130,4 +131,46 @@ fn statistics_count_the_primitives_of_each_stage() {
         drawn.end_query(pool, 0).copy_queries(pool, &copied, vk::QueryResultFlags::WAIT)
     });
     assert_eq!(copied.read(), [[10, 60]]);
+}
+
+#[test]
+fn memory_is_bounded_however_much_tessellation_makes() {
+    const PATCHES: u32 = 900;
+    // All the vertices would take 500 MB.
+    const LIMIT_KB: u32 = 150_000;
+    let peak_kb = || {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap();
+        status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap().parse::<u32>().unwrap()
+    };
+    let control = "
+        layout(vertices = 1) out;
+        void main() { gl_TessLevelOuter = float[](64, 64, 64, 64); gl_TessLevelInner = float[](64, 64); }";
+    let evaluation = "
+        layout(quads) in;
+        layout(location = 0) out vec4 ones[8];
+        void main() {
+            gl_Position = vec4(gl_TessCoord.xy / 32.0 - 1.0, 0, 1);
+            for (int i = 0; i < 8; i++) ones[i] = vec4(1);
+        }";
+    let fragment = "
+        layout(location = 0) flat in vec4 ones[8];
+        layout(location = 0) out vec4 result;
+        void main() { result = vec4(1); for (int i = 0; i < 8; i++) result *= ones[i]; }";
+    isolated(&[("SCORIA_THREADS", "2")], || {
+        let gpu = Gpu::default();
+        let picture = on_canvas(&gpu, |pass| {
+            let pipeline = pass
+                .pipeline("void main() {}", fragment)
+                .patches(1)
+                .blend(ALPHA_BLEND.dst_color_blend_factor(vk::BlendFactor::ONE));
+            let pipeline = pipeline
+                .stage(Stage::TESSELLATION_CONTROL, control)
+                .stage(Stage::TESSELLATION_EVALUATION, evaluation)
+                .build();
+            let before = peak_kb();
+            gpu.run(|commands| commands.pass(pass, |commands| commands.bind(&pipeline).draw(PATCHES, 1, 0, 0)));
+            assert!(peak_kb() - before < LIMIT_KB, "the draw took {} kB", peak_kb() - before);
+        });
+        assert_eq!(picture[0].x, PATCHES as f32);
+    });
 }

@@ -6,10 +6,13 @@ use super::{Encoding, Format, Numeric};
 
 impl Format {
     pub fn optimal_features(&self) -> Can {
-        let is_sampled = !self.is_scaled() && !self.is_wide();
+        if matches!(self.numeric, Numeric::Uscaled | Numeric::Sscaled) {
+            return Can::empty();
+        }
+        let is_sampled = !self.is_wide();
         let is_converted = self.needs_conversion();
-        let is_blitted = !self.is_wide() && !is_converted;
-        let is_plain = is_sampled && !is_converted && self.is_color() && self.encoding == Encoding::Fields;
+        let is_blitted = is_sampled && !is_converted;
+        let is_plain = is_blitted && self.is_color() && self.encoding == Encoding::Fields;
         // A tile holds bytes, halves or whole words.
         let is_drawn = is_plain && (self.bytes <= 2 || self.bytes.is_multiple_of(4));
         let is_stored = is_plain && self.bytes.is_power_of_two() && self.numeric != Numeric::Srgb;
@@ -53,10 +56,6 @@ impl Format {
     pub fn needs_conversion(&self) -> bool {
         self.ycbcr().is_some()
             || matches!(self.vk, F::R10X6G10X6B10X6A10X6_UNORM_4PACK16 | F::R12X4G12X4B12X4A12X4_UNORM_4PACK16)
-    }
-
-    fn is_scaled(&self) -> bool {
-        matches!(self.numeric, Numeric::Uscaled | Numeric::Sscaled)
     }
 
     fn has_atomics(&self) -> bool {

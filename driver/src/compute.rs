@@ -4,7 +4,7 @@ use std::mem::offset_of;
 use std::sync::Arc;
 
 use scoria_translate::ir::OVERREAD;
-use scoria_translate::{Buffer, Builder, BuiltIn, Intrinsic, Kernel, Type, Val};
+use scoria_translate::{Buffer, Builder, BuiltIn, Intrinsic, Kernel, Type, Val, trace};
 use smallvec::smallvec;
 
 use crate::{Bindings, Device, ResourceKey, Resources, Result, Shader};
@@ -36,7 +36,9 @@ pub fn dispatch(device: &Device, shader: &Shader, bindings: &Bindings, base: [u3
     let invocations = u64::from(shader.code.modes.workgroup_size.iter().product::<u32>() * packed);
     let shortest = if shader.traits.has_loops { 1 } else { MIN_RUN_INVOCATIONS.div_ceil(invocations) };
     let run = (total / (device.pool.threads() as u64 * RUNS_PER_THREAD)).clamp(shortest, u32::MAX.into());
+    let _span = trace::span("dispatch", total);
     device.pool.for_each(total.div_ceil(run) as usize, |index| {
+        let _span = trace::span("workgroups", run);
         let (mut start, end) = (index as u64 * run, total.min((index as u64 + 1) * run));
         while start < end {
             // The interpreter takes little at a time, so that native code can take over.

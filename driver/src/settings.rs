@@ -10,12 +10,13 @@ use crate::{Error, Result};
 
 const MAX_THREADS: usize = 1024;
 
-const DEBUG_SWITCHES: [(&str, DebugFlags, &str); 6] = [
+const DEBUG_SWITCHES: [(&str, DebugFlags, &str); 7] = [
     ("ir", DebugFlags::IR, "print each kernel's scalar IR, with shapes"),
     ("wide", DebugFlags::WIDE, "print each kernel's widened IR"),
     ("llvm", DebugFlags::LLVM, "print each kernel's LLVM IR"),
     ("asm", DebugFlags::ASM, "print each kernel's assembly"),
     ("perf", DebugFlags::PERF, "name generated code for perf"),
+    ("trace", DebugFlags::TRACE, "write a timeline for Perfetto to scoria-PID.trace.json"),
     ("hot", DebugFlags::HOT, "give every fragment shader its second kernel at once"),
 ];
 

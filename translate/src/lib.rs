@@ -22,6 +22,7 @@ mod shape;
 pub mod spirv;
 mod storage;
 pub mod tgsi;
+pub mod trace;
 mod widen;
 
 pub use builder::{Buffer, Builder, IntoVal, Registers, Val, Vals, Var};

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ash::vk;
+use scoria_translate::trace;
 
 use super::Shared;
 use crate::command::Command;
@@ -46,6 +47,7 @@ impl Executor {
 
     /// Runs a list that was submitted.
     pub fn run(&mut self, scheduler: &Shared, list: &CommandList) -> Result<()> {
+        let _span = trace::span("command buffer", list.0.len() as u64);
         transfer::decode_mapped_blocks(&self.device)?;
         self.run_list(scheduler, list)?;
         self.barrier()

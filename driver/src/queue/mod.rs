@@ -13,6 +13,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
+use scoria_translate::trace;
 use smallvec::SmallVec;
 
 use crate::sync::Timeline;
@@ -238,6 +239,7 @@ impl Shared {
             for list in commands {
                 executor.get_or_insert_with(|| Box::new(Executor::new(self.device.clone()))).run(self, &list)?;
             }
+            trace::flush();
             then.into_iter().for_each(|then| then());
             Ok::<_, Error>(())
         });

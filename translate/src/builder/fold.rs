@@ -85,9 +85,7 @@ fn operand_of<'b>(val: Val<'b>, op: &Op) -> Option<Val<'b>> {
 impl<'b> Val<'b> {
     /// `(x, c)` if this is `x op c` for a constant `c`.
     pub(crate) fn with_constant(self, op: Binary) -> Option<(Val<'b>, u64)> {
-        let function = self.b.function();
-        let (x, c) = function.binary(self.value, op)?;
-        Some((self.b.val(x), function.constant(c)?))
+        self.b.function().with_constant(self.value, op).map(|(x, c)| (self.b.val(x), c))
     }
 
     fn is_float_constant(self, value: f64) -> bool {

@@ -23,7 +23,7 @@ use crate::interpret::Program;
 use crate::ir::Function;
 use crate::loader::{self, Code};
 use crate::widen::Shaped;
-use crate::{Cpu, Shader, llvm, spirv, tgsi};
+use crate::{Cpu, Shader, llvm, spirv, tgsi, trace};
 
 /// The most scratch memory that one kernel may use.
 const MAX_SCRATCH_SIZE: u32 = 256 << 20;
@@ -46,6 +46,8 @@ bitflags::bitflags! {
         const PERF = 1 << 4;
         /// Whoever makes kernels should treat each as hot from its first run, so that tests reach that path.
         const HOT = 1 << 5;
+        /// Write a [`trace`].
+        const TRACE = 1 << 6;
     }
 }
 
@@ -89,6 +91,9 @@ struct Source {
 impl Compiler {
     /// A compiler in [`Tier::Jit`], with no cache.
     pub fn new(cpu: Cpu, debug: DebugFlags) -> Self {
+        if debug.contains(DebugFlags::TRACE) {
+            trace::start();
+        }
         let (compiles, writes) = (Arc::new(Background::new(1)), Arc::new(Background::new(1)));
         Self {
             backend: Backend { cpu, debug, disk: None, memory: None },
@@ -127,7 +132,7 @@ impl Compiler {
 
     pub fn translate_spirv(&self, words: &[u32], options: &spirv::Options) -> Result<Shader> {
         self.cached(Key::of_spirv(words, options), || {
-            let start = Instant::now();
+            let (start, _span) = (Instant::now(), trace::span("translate", words.len() as u64));
             let shader = spirv::translate(words, options)?;
             log::debug!("translated {} words of SPIR-V in {:.1?}", words.len(), start.elapsed());
             Ok(shader)
@@ -214,7 +219,7 @@ impl Compiler {
 
 impl Backend {
     fn get<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
-        if !self.debug.difference(DebugFlags::PERF | DebugFlags::HOT).is_empty() {
+        if !self.debug.difference(DebugFlags::PERF | DebugFlags::HOT | DebugFlags::TRACE).is_empty() {
             return None;
         }
         let bytes = self.memory.as_ref().and_then(|memory| memory.get(key)).or_else(|| {
@@ -233,7 +238,7 @@ impl Backend {
     }
 
     fn widen(&self, name: &str, function: &Function) -> Result<Function> {
-        let start = Instant::now();
+        let (start, _span) = (Instant::now(), trace::span("widen", function.insts.len() as u64));
         let shaped = Shaped::new(function);
         if self.debug.contains(DebugFlags::IR) {
             eprintln!("{name}:\n{shaped}");
@@ -250,7 +255,7 @@ impl Backend {
     }
 
     fn compile(&self, source: &Source) -> Result<Vec<u8>> {
-        let start = Instant::now();
+        let (start, _span) = (Instant::now(), trace::span("compile", source.function.insts.len() as u64));
         let object = llvm::compile(&source.name, &source.function, self.cpu, self.debug)?;
         log::debug!("compiled {} to {} bytes in {:.1?}", source.name, object.len(), start.elapsed());
         self.put(source.object_key, &(source.function.scratch_size, &object)).into_iter().for_each(|write| write());

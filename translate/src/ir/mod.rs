@@ -183,6 +183,11 @@ impl Function {
         (inst.op == Op::Binary(op)).then(|| (inst.args[0], inst.args[1]))
     }
 
+    /// `(x, c)` if a value is `x op c` for a constant `c`.
+    pub(crate) fn with_constant(&self, value: Value, op: Binary) -> Option<(Value, u64)> {
+        self.binary(value, op).and_then(|(x, c)| Some((x, self.constant(c)?)))
+    }
+
     /// Calls `visit` on every instruction, in program order.
     pub fn for_each_inst<'f>(&'f self, mut visit: impl FnMut(&'f Inst)) {
         self.body.for_each_value(&mut |value| visit(&self[value]));

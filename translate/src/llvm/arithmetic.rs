@@ -329,6 +329,21 @@ impl<'c> Emitter<'c> {
             }
         }
         let lane = self.with_constant(Opcode::And, lane, Type::I32, u64::from(width) - 1)?;
+        if self.cpu == Cpu::Avx2 && ty.bits() == 32 {
+            let words = self.cast_lanes(Opcode::BitCast, source, Type::I32)?;
+            let picked = self.per_register(&[lane], 32, |lane| {
+                let from = |first: u32| {
+                    self.intrinsic("llvm.x86.avx2.permd", &[], &[self.shuffle(words, first..first + 8)?, lane[0]])
+                };
+                (8..width).step_by(8).try_fold(from(0)?, |earlier, first| {
+                    let bound = self.constant_like(lane[0], Type::I32, first.into())?;
+                    self.select(self.compare(Compare::SLt, Type::I32, lane[0], bound)?, earlier, from(first)?)
+                })
+            });
+            if let Some(picked) = picked? {
+                return self.bitcast(picked, source.get_type());
+            }
+        }
         if !lane.is_vector_value() {
             return self.extract(source, lane.into_int_value());
         }

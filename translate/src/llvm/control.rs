@@ -95,10 +95,13 @@ impl<'c> Emitter<'c> {
             jump.set_metadata(self.context.metadata_node(&weights), self.context.get_kind_id("prof"))
                 .expect("it is a node");
         }
-        for (start, arm) in starts.into_iter().zip(&branch.arms) {
+        let was_cold = self.is_cold;
+        for ((start, arm), is_cold) in starts.into_iter().zip(&branch.arms).zip([false, branch.likely]) {
             self.builder.position_at_end(start);
+            self.is_cold = was_cold || is_cold;
             self.region(arm)?;
         }
+        self.is_cold = was_cold;
         Ok(())
     }
 

@@ -1,14 +1,14 @@
 //! Memory accesses. Widening has settled their bounds.
 
 use inkwell::types::{BasicType, BasicTypeEnum};
-use inkwell::values::{BasicValue, InstructionOpcode as Opcode, IntValue, PointerValue};
+use inkwell::values::{BasicValue, InstructionOpcode as Opcode, PointerValue};
 use inkwell::{AddressSpace, AtomicOrdering, AtomicRMWBinOp};
 
 use super::values::vector_of;
 use super::{Built, Emitter, Llvm};
 use crate::ir::{Atomic, Binary, Inst, OVERREAD, Op, Run, Type, Value};
 
-const IS_ACCESS: &str = "it is a load or a store";
+pub const IS_ACCESS: &str = "it is a load or a store";
 
 impl<'c> Emitter<'c> {
     fn pointer_type(&self) -> BasicTypeEnum<'c> {
@@ -16,7 +16,7 @@ impl<'c> Emitter<'c> {
     }
 
     /// `base + offset` as a pointer, or a vector of them if either is a vector. The offset is signed.
-    fn pointer(&self, base: Llvm<'c>, offset: Llvm<'c>) -> Built<Llvm<'c>> {
+    pub fn pointer(&self, base: Llvm<'c>, offset: Llvm<'c>) -> Built<Llvm<'c>> {
         use inkwell::values::AsValueRef;
         let base = self.cast(Opcode::IntToPtr, base, self.type_like(base, self.pointer_type()))?;
         let byte = inkwell::types::AsTypeRef::as_type_ref(&self.context.i8_type());
@@ -34,12 +34,12 @@ impl<'c> Emitter<'c> {
         })
     }
 
-    fn displaced(&self, pointer: Llvm<'c>, bytes: u32) -> Built<Llvm<'c>> {
+    pub fn displaced(&self, pointer: Llvm<'c>, bytes: u32) -> Built<Llvm<'c>> {
         self.pointer(pointer, self.int(bytes).into())
     }
 
     /// The pointer that an instruction's `(base, offset)` operands give.
-    fn operand_pointer(&mut self, inst: &Inst, wide: bool) -> Built<Llvm<'c>> {
+    pub fn operand_pointer(&mut self, inst: &Inst, wide: bool) -> Built<Llvm<'c>> {
         let (base, offset) = (self.get(inst.args[0])?, self.get_as(inst.args[1], wide)?);
         self.pointer(base, offset)
     }
@@ -61,13 +61,13 @@ impl<'c> Emitter<'c> {
         Ok(pointer.into_pointer_value())
     }
 
-    fn read(&self, ty: impl BasicType<'c>, pointer: PointerValue<'c>) -> Built<Llvm<'c>> {
+    pub fn read(&self, ty: impl BasicType<'c>, pointer: PointerValue<'c>) -> Built<Llvm<'c>> {
         let value = self.builder.build_load(ty, pointer, "")?;
         value.as_instruction_value().expect(IS_ACCESS).set_alignment(1).expect(IS_ACCESS);
         Ok(value)
     }
 
-    fn write(&self, pointer: PointerValue<'c>, value: Llvm<'c>) -> Built<()> {
+    pub fn write(&self, pointer: PointerValue<'c>, value: Llvm<'c>) -> Built<()> {
         self.builder.build_store(pointer, value)?.set_alignment(1).expect(IS_ACCESS);
         Ok(())
     }
@@ -98,87 +98,6 @@ impl<'c> Emitter<'c> {
         }
     }
 
-    /// Loads each lane's run with one instruction, and transposes.
-    fn gather(&mut self, run: Run, inst: &Inst) -> Built<Vec<Llvm<'c>>> {
-        let (width, element) = (self.function.width, self.scalar_type(run.ty));
-        if matches!(run.bytes(), 4 | 8) && self.cpu == crate::Cpu::Avx512 {
-            let whole = if run.bytes() == 4 { Type::I32 } else { Type::I64 };
-            let (pointers, vector) = (self.operand_pointer(inst, true)?, self.value_type(whole, true));
-            let args =
-                [pointers, self.int(1).into(), self.constant_like(pointers, Type::Bool, 1)?, vector.const_zero()];
-            let (count, runs) =
-                (u32::from(run.count), self.intrinsic("llvm.masked.gather", &[vector, pointers.get_type()], &args)?);
-            let scalars = self.bitcast(runs, vector_of(element, count * width).into())?;
-            return (0..count).map(|part| self.shuffle(scalars, (0..width).map(|lane| lane * count + part))).collect();
-        }
-        let base = self.spill_addresses(inst)?;
-        let mut parts = Vec::new();
-        for first in (0..u32::from(run.count)).step_by(4) {
-            let length = (u32::from(run.count) - first).min(4).next_power_of_two();
-            // LLVM loads a double straight into the upper half of a register, but not two integers.
-            let is_double = length * run.ty.bytes() == 8;
-            let piece_type =
-                if is_double { vector_of(self.scalar_type(Type::F64), 1) } else { vector_of(element, length) };
-            let piece = |lane: u32| {
-                let pointer = self.displaced(self.lane_pointer(base, self.int(lane))?, first * run.ty.bytes())?;
-                self.read(piece_type, pointer.into_pointer_value())
-            };
-            // Vector `k` holds the runs of lanes `k`, `k + length` and so on.
-            let gathered = |k: u32| {
-                let pieces = (k..width).step_by(length as usize).map(piece).collect::<Built<Vec<_>>>()?;
-                self.bitcast(self.concat(&pieces)?, self.value_type(run.ty, true))
-            };
-            parts.extend(self.transpose(&(0..length).map(gathered).collect::<Built<Vec<_>>>()?)?);
-        }
-        Ok(parts)
-    }
-
-    /// Going through the stack is cheaper than extracting from a vector. Gives the base, if only offsets went there.
-    fn spill_addresses(&mut self, inst: &Inst) -> Built<Option<Llvm<'c>>> {
-        let (base, offsets) = (self.get(inst.args[0])?, self.get_as(inst.args[1], true)?);
-        let spilled = if base.is_vector_value() { self.pointer(base, offsets)? } else { offsets };
-        let store = self.builder.build_store(self.spill, spilled)?;
-        store.set_alignment(super::SPILL_ALIGNMENT).and(store.set_volatile(true)).expect(IS_ACCESS);
-        Ok((!base.is_vector_value()).then_some(base))
-    }
-
-    /// The load is volatile and so stays in place: use one pointer before fetching the next, or they fill the registers.
-    fn lane_pointer(&self, base: Option<Llvm<'c>>, lane: IntValue<'c>) -> Built<Llvm<'c>> {
-        let ty = if base.is_some() { Type::I32 } else { Type::I64 };
-        let slot = self
-            .pointer(self.spill.into(), self.builder.build_int_mul(lane, self.int(ty.bytes()), "")?.into())?
-            .into_pointer_value();
-        let value = self.builder.build_load(self.scalar_type(ty), slot, "")?;
-        value.as_instruction_value().expect(IS_ACCESS).set_volatile(true).expect(IS_ACCESS);
-        base.map_or_else(|| self.displaced(value, 0), |base| self.pointer(base, value))
-    }
-
-    /// Transposes every square that one, two or four vectors make side by side.
-    fn transpose(&self, vectors: &[Llvm<'c>]) -> Built<Vec<Llvm<'c>>> {
-        let (width, side) = (self.function.width, vectors.len() as u32);
-        // `picks` index two squares' rows laid end to end.
-        let mix = |a: Llvm<'c>, b: Llvm<'c>, picks: &[u32]| {
-            let pick = |lane: u32| picks[(lane % side) as usize];
-            self.shuffle_two(
-                a,
-                b,
-                (0..width).map(|lane| lane / side * side + pick(lane) % side + pick(lane) / side * width),
-            )
-        };
-        Ok(match *vectors {
-            [a, b] => vec![mix(a, b, &[0, 2])?, mix(a, b, &[1, 3])?],
-            [a, b, c, d] => {
-                let (low, high) = ([0, 4, 1, 5], [2, 6, 3, 7]);
-                let halves = [(mix(a, b, &low)?, mix(c, d, &low)?), (mix(a, b, &high)?, mix(c, d, &high)?)];
-                halves
-                    .iter()
-                    .flat_map(|&(x, y)| [mix(x, y, &[0, 1, 4, 5]), mix(x, y, &[2, 3, 6, 7])])
-                    .collect::<Built<_>>()?
-            }
-            _ => vectors.to_vec(),
-        })
-    }
-
     pub fn store(&mut self, inst: &Inst) -> Built<()> {
         let run = match &inst.op {
             Op::Store(run) => *run,
@@ -192,24 +111,6 @@ impl<'c> Emitter<'c> {
             self.write(pointer.into_pointer_value(), value)?;
         }
         Ok(())
-    }
-
-    /// Lays the runs out lane by lane on the stack, and copies those of the active lanes in a loop.
-    /// That is less code than a scatter instruction's fallback, and faster than the instruction for each scalar.
-    fn scatter(&mut self, run: Run, inst: &Inst) -> Built<()> {
-        let (width, count, element) = (self.function.width, u32::from(run.count), self.scalar_type(run.ty));
-        let values = inst.args[3..].iter().map(|&value| self.get_as(value, true)).collect::<Built<Vec<_>>>()?;
-        let (stride, runs) = (count.next_power_of_two(), self.displaced(self.spill.into(), width * Type::I64.bytes())?);
-        let by_lane =
-            self.shuffle(self.concat(&values)?, (0..width * stride).map(|at| at % stride * width + at / stride))?;
-        self.write(runs.into_pointer_value(), by_lane)?;
-        let base = self.spill_addresses(inst)?;
-        let mask = self.get_as(inst.args[2], true)?;
-        self.for_each_lane(mask, |lane| {
-            let offset = self.builder.build_int_mul(lane, self.int(stride * run.ty.bytes()), "")?;
-            let own = self.read(vector_of(element, count), self.pointer(runs, offset.into())?.into_pointer_value())?;
-            self.write(self.lane_pointer(base, lane)?.into_pointer_value(), own)
-        })
     }
 
     fn store_rows(&mut self, run: Run, offsets: &[u64], inst: &Inst) -> Built<()> {

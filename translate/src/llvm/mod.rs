@@ -5,6 +5,7 @@ mod arithmetic;
 mod control;
 mod exit;
 mod memory;
+mod scattered;
 mod values;
 
 use std::sync::Once;
@@ -40,6 +41,8 @@ struct Emitter<'c> {
     /// The enclosing blocks, innermost last.
     joins: Vec<control::Join<'c>>,
     resume: Option<control::Resume<'c>>,
+    /// The code being emitted is expected to run seldom.
+    is_cold: bool,
     /// Stack space through which gathers and scatters move addresses and values from vectors to scalars.
     spill: PointerValue<'c>,
 }
@@ -116,8 +119,10 @@ impl<'c> Emitter<'c> {
         kernel.add_attribute(AttributeLoc::Function, context.create_string_attribute("probe-stack", "inline-asm"));
         let builder = context.create_builder();
         builder.position_at_end(context.append_basic_block(kernel, ""));
-        let spill =
-            builder.build_alloca(context.i8_type().array_type(function.width * (8 + MAX_RUN_SIZE as u32)), "")?;
+        let spill = builder.build_alloca(
+            context.i8_type().array_type(function.width * (8 + MAX_RUN_SIZE as u32) + MAX_RUN_SIZE as u32),
+            "",
+        )?;
         spill
             .as_instruction()
             .expect("it is an allocation")
@@ -135,6 +140,7 @@ impl<'c> Emitter<'c> {
             parts,
             joins: Vec::new(),
             resume: None,
+            is_cold: false,
             spill,
         };
         emitter.region(&function.body)?;

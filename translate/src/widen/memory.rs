@@ -15,15 +15,19 @@ pub enum Bounds {
 }
 
 /// How the lanes' addresses relate.
+#[derive(Clone)]
 pub enum Spread<'a> {
     Uniform,
     Rows(Rows<'a>),
     /// Too far apart for whole vectors, or in different buffers.
     Sparse,
+    /// Never contiguous, since the array's elements are longer than the run, but perhaps near each other.
+    Strided,
     Unknown,
 }
 
 /// What an access touches.
+#[derive(Clone)]
 pub struct Place<'a> {
     pub run: Run,
     pub buffer: Buffer<'a>,
@@ -49,18 +53,43 @@ impl<'a> Place<'a> {
                 displacement,
             );
         }
-        let may_read_inactive = self.bounds != Bounds::Trusted || self.run.access == Access::Fixed;
-        self.by_rows(if may_read_inactive { b.bool(true) } else { is_full(self.mask) }, |rows, is_guarded| {
-            let access =
-                if is_guarded && self.run.access == Access::Fixed { Access::ReadOnly } else { self.run.access };
-            let run = Run { access, ..self.run };
-            match rows {
-                Some(rows) => {
+        if !matches!(self.spread, Spread::Rows(_))
+            && let Some(values) = self.load_from_table()
+        {
+            return values;
+        }
+        self.by_rows(if self.may_read_inactive() { b.bool(true) } else { is_full(self.mask) }, |rows, is_guarded| {
+            let run = if is_guarded { self.guarded() } else { self.run };
+            let gather =
+                |is_guarded: bool| self.keep_inside(&self.gather(if is_guarded { self.guarded() } else { run }));
+            match (rows, &self.spread) {
+                (Some(rows), _) => {
                     b.emit_parts(Op::LoadRows(run, rows.offsets.clone()), self.types(), &self.row_addresses(rows))
                 }
-                None => self.gather(run, if may_read_inactive { self.is_inside() } else { self.mask }),
+                (None, Spread::Strided | Spread::Unknown) => self.load_from_window(gather),
+                (None, _) => gather(false),
             }
         })
+    }
+
+    /// The `count` words at `offset`, wherever the first of them is in bounds.
+    pub fn gather_record(&self, offset: Val<'a>, count: u8) -> Vals<'a> {
+        let word = Run { ty: Type::I32, count: 1, ..self.run };
+        Place { run: word, offset, ..self.clone() }.gather(Run { count, ..word })
+    }
+
+    /// Takes gathered bits to the run's values, which are zeros out of bounds.
+    pub fn keep_inside(&self, bits: &[Val<'a>]) -> Vals<'a> {
+        bits.iter().map(|bits| self.is_inside().select(bits.bitcast(self.run.ty), 0)).collect()
+    }
+
+    /// The run, for a load that a test has made safe.
+    pub fn guarded(&self) -> Run {
+        Run { access: if self.run.access == Access::Fixed { Access::ReadOnly } else { self.run.access }, ..self.run }
+    }
+
+    fn may_read_inactive(&self) -> bool {
+        self.bounds != Bounds::Trusted || self.run.access == Access::Fixed
     }
 
     pub fn store(&self, values: &[Val<'a>]) {
@@ -108,16 +137,12 @@ impl<'a> Place<'a> {
     }
 
     /// Lanes that may not read are sent to a safe address instead.
-    fn gather(&self, run: Run, may_read: Val<'a>) -> Vals<'a> {
-        let b = self.offset.b;
-        let has_base = if self.is_shared { self.holds(b.u32(0), run.bytes()) } else { may_read };
+    fn gather(&self, run: Run) -> Vals<'a> {
+        let (b, may_read) = (self.offset.b, if self.may_read_inactive() { self.is_inside() } else { self.mask });
+        let has_base = if self.is_shared { self.holds(b.u32(0), self.run.bytes()) } else { may_read };
         let (base, offset) =
             self.signed(has_base.select(self.buffer.base, self.zeros()), may_read.select(self.offset, 0));
-        let values = b.emit_parts(Op::Gather(run), self.types(), &[base, offset]);
-        values
-            .into_iter()
-            .map(|value| if self.bounds == Bounds::Checked { may_read.select(value, 0) } else { value })
-            .collect()
+        b.emit_parts(Op::Gather(run), std::iter::repeat_n(run.ty, run.count.into()), &[base, offset])
     }
 
     pub fn is_inside(&self) -> Val<'a> {
@@ -125,7 +150,7 @@ impl<'a> Place<'a> {
     }
 
     /// Whether the buffer has `length` bytes at `offset`.
-    fn holds(&self, offset: Val<'a>, length: u32) -> Val<'a> {
+    pub fn holds(&self, offset: Val<'a>, length: u32) -> Val<'a> {
         match self.bounds {
             Bounds::Checked => offset.ult(self.buffer.size.umax(length - 1) - (length - 1)),
             Bounds::Proven | Bounds::Trusted => offset.b.bool(true),

@@ -7,7 +7,9 @@ mod barriers;
 mod control;
 mod far;
 mod memory;
+mod records;
 mod rows;
+mod window;
 
 use rustc_hash::FxHashMap;
 
@@ -44,8 +46,9 @@ impl std::fmt::Display for Shaped {
 fn widen(function: &Function, shapes: &Shapes) -> Function {
     let widened = rewrite(function, |copier| {
         let Copier { b, old, .. } = copier;
-        let (parts, files) = Default::default();
-        Widen { copier, shapes, mask: b.bool(true), frames: Vec::new(), parts, files, subgroup: (b.u32(0), 1) }
+        let (parts, files, gathered) = Default::default();
+        let (members, mask) = (records::find(old, shapes, &copier.live), b.bool(true));
+        Widen { copier, shapes, mask, frames: Vec::new(), parts, members, gathered, files, subgroup: (b.u32(0), 1) }
             .region(&old.body);
     });
     let tidy = |function: &Function| run("clean", &run("promote", function, |function| promote(function, 0)), clean);
@@ -60,6 +63,9 @@ struct Widen<'a> {
     mask: Val<'a>,
     frames: Vec<control::Frame<'a>>,
     parts: FxHashMap<Value, Vals<'a>>,
+    /// The loads that may share a gather, and the words that each leader's gather gave.
+    members: FxHashMap<Value, records::Member>,
+    gathered: FxHashMap<Value, Vals<'a>>,
     /// The address of each register file that stayed in memory.
     files: FxHashMap<File, Val<'a>>,
     /// Which of the subgroups that take turns at barriers is running, and how many there are.
@@ -131,8 +137,8 @@ impl<'a> Widen<'a> {
         match inst.op {
             Op::Part(index) => return Some(self.parts[&args[0]][usize::from(index)]),
             Op::Load(run) => {
-                let place = self.place(run, args);
-                self.parts.insert(old, place.load());
+                let values = self.load(old, run, args);
+                self.parts.insert(old, values);
             }
             Op::Store(run) => self.place(run, args).store(&self.all_lanes(&args[3..])),
             Op::Atomic(op, access) => {
@@ -177,6 +183,15 @@ impl<'a> Widen<'a> {
         None
     }
 
+    fn load(&mut self, old: Value, run: Run, args: &[Value]) -> Vals<'a> {
+        let place = self.place(run, args);
+        let is_gathered = matches!(place.spread, memory::Spread::Sparse | memory::Spread::Strided);
+        let Some(&member) = self.members.get(&old).filter(|_| is_gathered) else { return place.load() };
+        let offset = self.lanes(member.element) + member.start;
+        let words = self.gathered.entry(member.leader).or_insert_with(|| place.gather_record(offset, member.words));
+        place.keep_inside(&words[member.first_word..][..run.count.into()])
+    }
+
     /// Where the `(base, offset, size)` operands of an access point.
     fn place(&mut self, run: Run, args: &[Value]) -> memory::Place<'a> {
         let buffer = Buffer { base: self.lanes(args[0]), size: self.lanes(args[2]), access: run.access };
@@ -197,23 +212,25 @@ impl<'a> Widen<'a> {
             Shape::Uniform => memory::Spread::Uniform,
             Shape::Affine(affine) => {
                 let factors = affine.rows.as_ref().map(|(_, factors)| &factors[..]);
+                // A stride that is known only at run time is often one element.
+                let otherwise = if factors.is_some() { self.unknown_spread(args, run) } else { memory::Spread::Sparse };
                 rows::Rows::find(run, &affine.offsets, factors.as_slice(), |lane| self.in_lane(args[1], lane))
-                    .map_or(memory::Spread::Sparse, memory::Spread::Rows)
+                    .map_or(otherwise, memory::Spread::Rows)
             }
-            Shape::Varying if self.has_other_stride(args[1], run) => memory::Spread::Sparse,
-            Shape::Varying => memory::Spread::Unknown,
+            Shape::Varying => self.unknown_spread(args, run),
         };
         memory::Place { run, buffer, is_shared, offset: self.lanes(args[1]), bounds, spread, mask: self.mask }
     }
 
-    /// Whether an offset indexes an array whose elements are not the run, so that lanes are never contiguous.
-    fn has_other_stride(&self, offset: Value, run: Run) -> bool {
+    fn unknown_spread(&self, args: &[Value], run: Run) -> memory::Spread<'a> {
         let old = self.copier.old;
-        let by_constant = |value: Value, op: Binary| {
-            old.binary(value, op).and_then(|(rest, constant)| Some((rest, old.constant(constant)?)))
-        };
-        let scaled = by_constant(offset, Binary::Add).map_or(offset, |(rest, _)| rest);
-        by_constant(scaled, Binary::Mul).is_some_and(|(_, stride)| stride > run.bytes().into())
+        let scaled = old.with_constant(args[1], Binary::Add).map_or(args[1], |(rest, _)| rest);
+        match old.with_constant(scaled, Binary::Mul) {
+            // Indices into a table of constants follow the data, so a test of them would be mispredicted.
+            _ if matches!(old[args[0]].op, Op::Data(_)) => memory::Spread::Sparse,
+            Some((_, stride)) if stride > run.bytes().into() => memory::Spread::Strided,
+            _ => memory::Spread::Unknown,
+        }
     }
 
     fn stored_run(&self, file: File) -> Run {

@@ -7,6 +7,7 @@ use crate::ir::{Lanes, Run};
 const MAX_VECTORS: u32 = 4;
 
 /// Equal groups of consecutive lanes, each accessing its own window.
+#[derive(Clone)]
 pub struct Rows<'a> {
     /// The `I32` byte offset of each window, or its `I64` address.
     pub starts: Vals<'a>,

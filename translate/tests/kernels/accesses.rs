@@ -87,6 +87,69 @@ impl Pattern {
     }
 }
 
+/// Indices that are equal, near each other, anywhere, and across both ends of a buffer.
+fn index_patterns(random: &mut fastrand::Rng, elements: i32) -> Vec<i32> {
+    let spans = [7..8, 3..6, 0..elements, -2..3, elements - 3..elements + 3];
+    spans.into_iter().flat_map(|span| Vec::from_iter((0..WIDTH).map(|_| random.i32(span.clone())))).collect()
+}
+
+#[test]
+fn members_of_elements_agree_with_one_lane_at_a_time() {
+    use Type::{F32, I8, I16, I32};
+    // A buffer's size, the stride of its array, and each member's type, count and offset.
+    let layouts: [(u32, u32, &[(Type, u32, u32)]); 7] = [
+        (1000, 32, &[(F32, 3, 0), (I32, 1, 12), (F32, 3, 16), (I32, 1, 28), (F32, 3, 32)]),
+        (1000, 48, &[(F32, 3, 32), (F32, 3, 0), (F32, 3, 16)]),
+        (1000, 80, &[(F32, 4, 0), (F32, 4, 16), (F32, 4, 32), (F32, 4, 48), (I32, 2, 64), (I32, 1, 76)]),
+        (1000, 18, &[(I16, 1, 0), (I16, 2, 2), (I8, 1, 17)]),
+        (1000, 8, &[(I16, 4, 0), (I8, 2, 6)]),
+        (100, 4, &[(F32, 1, 0), (I8, 1, 3)]),
+        (40, 2, &[(I16, 1, 0)]),
+    ];
+    let mut random = fastrand::Rng::with_seed(1);
+    for (size, stride, members) in layouts {
+        let indices = index_patterns(&mut random, (size / stride).cast_signed());
+        let scalars = members.iter().map(|member| member.1).sum::<u32>();
+        let (first_index, first_result) = (REGION, REGION + 4 * indices.len() as u32);
+        let mut before = vec![0; first_result as usize + 4 * indices.len() * scalars as usize];
+        random.fill(&mut before[..REGION as usize]);
+        before[REGION as usize..first_result as usize].copy_from_slice(bytemuck::cast_slice(&indices));
+        let wanted = Vec::from_iter(
+            indices.iter().flat_map(|&index| members.iter().map(move |&member| (index, member))).flat_map(
+                |(index, (ty, count, at))| {
+                    let start = index.cast_unsigned().wrapping_mul(stride).wrapping_add(at) as usize;
+                    let length = (ty.bytes() * count) as usize;
+                    let bytes =
+                        before[..size as usize].get(start..start + length).map_or(vec![0; length], <[u8]>::to_vec);
+                    let value = |scalar: &[u8]| scalar.iter().rfold(0, |bits, &byte| bits << 8 | u32::from(byte));
+                    Vec::from_iter(bytes.chunks(ty.bytes() as usize).map(value))
+                },
+            ),
+        );
+        for cpu in CPUS {
+            let after = run(cpu, &before, |b, all| {
+                b.for_range(b.u32(0), indices.len(), WIDTH, |first| {
+                    let element = all.load(I32, (first + b.lane()) * 4 + first_index) * stride;
+                    let array = Buffer { size: b.u32(size), ..all };
+                    let values =
+                        members.iter().flat_map(|&(ty, count, at)| array.load_run(ty, count as usize, element + at));
+                    for (place, value) in (0..).zip(Vec::from_iter(values)) {
+                        all.store(
+                            ((first + b.lane()) * scalars + place) * 4u32 + first_result,
+                            &[value.to_bits().resize(I32)],
+                        );
+                    }
+                });
+            });
+            assert_eq!(
+                bytemuck::pod_collect_to_vec::<u8, u32>(&after[first_result as usize..]),
+                wanted,
+                "{cpu}: {members:?}"
+            );
+        }
+    }
+}
+
 #[test]
 fn copies_agree_with_one_lane_at_a_time() {
     for seed in 0..PATTERNS {

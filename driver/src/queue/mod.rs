@@ -4,6 +4,7 @@
 //! submission does, so a thread that waits for a submission that has not started runs it itself.
 
 mod executor;
+mod spinning;
 mod watch;
 
 use std::collections::VecDeque;
@@ -59,6 +60,8 @@ struct State {
     /// Why no more work will run.
     lost: Option<String>,
     watches: Watches,
+    /// The threads that wait for an event or a query.
+    stalled: usize,
 }
 
 #[derive(Default)]
@@ -95,7 +98,7 @@ impl State {
 impl Scheduler {
     pub fn new(device: Arc<Device>, queue_count: usize) -> Self {
         let queues = (0..queue_count).map(|_| Queue::default()).collect();
-        let state = State { queues, lost: None, watches: Watches::default() };
+        let state = State { queues, lost: None, watches: Watches::default(), stalled: 0 };
         Self(Arc::new(Shared { device, state: Mutex::new(state), progress: Condvar::new(), work: Condvar::new() }))
     }
 
@@ -129,7 +132,10 @@ impl Scheduler {
             Until::All => points.iter().all(Point::is_reached),
             Until::Any => points.iter().any(Point::is_reached),
         };
-        if !timeout.is_zero() && points.iter().any(|point| point.timeline.is_shared()) {
+        if timeout.is_zero() {
+            return self.0.poll(done);
+        }
+        if points.iter().any(|point| point.timeline.is_shared()) {
             self.0.watch(&mut self.0.state.lock(), points)?;
         }
         // With several ways for the wait to end, the work might be the longest of them.
@@ -218,11 +224,26 @@ impl Shared {
         Ok(done)
     }
 
+    fn poll(&self, done: impl Fn() -> bool) -> Result<bool> {
+        let is_busy = |state: &State| state.stalled == 0 && state.queues.iter().any(|queue| queue.running);
+        let rests = spinning::is_spinning() && is_busy(&self.state.lock());
+        let is_done = self.wait(done, &[], if rests { spinning::REST } else { Duration::ZERO })?;
+        if rests {
+            spinning::note_rest();
+        }
+        spinning::note_answer(is_done);
+        Ok(is_done)
+    }
+
     fn wait_until(&self, done: impl Fn() -> bool) -> Result<()> {
         if !done() {
             // The commands before a wait may have made queries available to the thread that will end it.
-            self.announce(&self.state.lock());
-            self.wait(done, &[], Duration::MAX)?;
+            let mut state = self.state.lock();
+            self.announce(&state);
+            state.stalled += 1;
+            let result = MutexGuard::unlocked(&mut state, || self.wait(done, &[], Duration::MAX));
+            state.stalled -= 1;
+            result?;
         }
         Ok(())
     }

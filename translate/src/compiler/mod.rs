@@ -168,6 +168,9 @@ impl Compiler {
     }
 
     fn make_kernel(&self, name: &str, key: Key, build: impl FnOnce() -> Function) -> Result<Kernel> {
+        // A profile has to tell kernels of one kind apart.
+        let numbered = format!("{name}_{:02x}{:02x}", key.bytes()[0], key.bytes()[1]);
+        let name = if self.backend.debug.contains(DebugFlags::PERF) { &numbered } else { name };
         let (backend, object_key) = (&self.backend, Key::of(self.backend.cpu.name(), &key));
         let saved = (self.tier != Tier::Interpret).then(|| backend.get::<(u32, Vec<u8>)>(object_key)).flatten();
         if let Some((scratch_size, object)) = saved

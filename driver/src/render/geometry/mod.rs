@@ -142,6 +142,7 @@ impl Chunk {
         for batch in batches {
             match &part.batches[batch].work {
                 Work::Draw(draw, bindings, primitives) => {
+                    let _span = scoria_translate::trace::span("draw", primitives.weight() as u64);
                     let mut sink = Sink {
                         part,
                         draw: &part.draws[*draw],

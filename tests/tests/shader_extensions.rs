@@ -103,6 +103,20 @@ fn untyped_pointers_take_the_type_of_their_use() {
 }
 
 #[test]
+fn untyped_blocks_that_are_not_aliased_lie_apart() {
+    let declarations = "%cell = OpTypeStruct %uint
+        OpDecorate %cell Block
+        %pointer = OpTypeUntypedPointerKHR 4
+        %first = OpUntypedVariableKHR %pointer 4 %cell
+        %second = OpUntypedVariableKHR %pointer 4 %cell";
+    let body = "OpStore %first %7
+        OpStore %second %2
+        %kept = OpLoad %uint %first
+        OpStore %own %kept";
+    assert_eq!(run(4473, declarations, body, &[0; 8]), [7; 8]);
+}
+
+#[test]
 fn float_atomics_on_a_texel_buffer_lose_nothing() {
     in_both_tiers(|| {
         let device_extensions = &[ext::shader_atomic_float::NAME, ext::shader_atomic_float2::NAME];

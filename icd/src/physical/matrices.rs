@@ -10,14 +10,15 @@ use crate::ffi::Enumeration;
 const SHAPES: [[u32; 3]; 2] = [[16, 16, 16], [8, 8, 8]];
 
 /// The type of the factors, the type of the sums, and whether those saturate.
+/// The CTS's tests of null matrices crash unless the last is a type that they know.
 const TYPES: [(Component, Component, bool); 7] = [
     (Component::FLOAT16, Component::FLOAT32, false),
     (Component::FLOAT16, Component::FLOAT16, false),
     (Component::FLOAT32, Component::FLOAT32, false),
-    (Component::SINT8, Component::SINT32, false),
-    (Component::UINT8, Component::UINT32, false),
     (Component::SINT8, Component::SINT32, true),
+    (Component::SINT8, Component::SINT32, false),
     (Component::UINT8, Component::UINT32, true),
+    (Component::UINT8, Component::UINT32, false),
 ];
 
 pub fn get_cooperative_matrices(_: &PhysicalDevice, out: Enumeration<vk::CooperativeMatrixPropertiesKHR>) -> Status {

@@ -27,7 +27,13 @@ fn polynomial<'b>(x: Val<'b>, coefficients: &[f64]) -> Val<'b> {
 
 /// Converts between float types, rounding to nearest.
 pub fn resize_float(x: Val<'_>, to: Type) -> Val<'_> {
-    if x.ty() == to { x } else { x.convert(Convert::FloatResize, to) }
+    if (x.ty(), to) != (Type::F64, Type::F16) {
+        return x.convert(Convert::FloatResize, to);
+    }
+    // The way leads through `F32`, where an odd last bit marks what is inexact, so that it cannot look like a tie.
+    let single = narrow_towards_zero(x, Type::F32);
+    let is_inexact = resize_float(single, Type::F64).differs(x);
+    resize_float((single.to_bits() | is_inexact.resize(Type::I32)).bitcast(Type::F32), to)
 }
 
 /// Runs a single-precision formula on a float of any size.

@@ -30,7 +30,14 @@ impl<'b> Translator<'_, 'b> {
                 self.tables.insert(constant, self.storage.constant(&ty.shape()?, &scalars));
             }
         }
-        used.filter(|inst| inst.is_variable()).try_for_each(|inst| inst.locate(self.variable(inst)))
+        // Those that overlay each other take the start of the workgroup's memory.
+        let (aliased, others): (Vec<_>, _) =
+            used.filter(|inst| inst.is_variable()).partition(|inst| self.is_aliased(inst.result));
+        aliased.into_iter().chain(others).try_for_each(|inst| inst.locate(self.variable(inst)))
+    }
+
+    fn is_aliased(&self, variable: Id) -> bool {
+        self.module.decorations.of(variable).has(Decoration::Aliased)
     }
 
     fn declare(&mut self, inst: &Instruction) -> Result<()> {
@@ -60,7 +67,7 @@ impl<'b> Translator<'_, 'b> {
             StorageClass::Function | StorageClass::Private => Target::Registers(self.private(inst.result, pointee)?),
             StorageClass::Input => Target::Registers(self.input(inst.result, pointee)?),
             StorageClass::Output => Target::Registers(self.output(inst.result, pointee)?),
-            StorageClass::Workgroup => Target::Memory(self.shared(pointee, initial.is_some())?),
+            StorageClass::Workgroup => Target::Memory(self.shared(inst.result, pointee, initial.is_some())?),
             StorageClass::PushConstant => Target::Memory(self.buffer(Intrinsic::PushConstants, &[], Access::Fixed)),
             StorageClass::Uniform | StorageClass::StorageBuffer | StorageClass::UniformConstant => {
                 self.resource(inst.result, *class, pointee)?
@@ -89,11 +96,12 @@ impl<'b> Translator<'_, 'b> {
         Ok(self.storage.temporary(&shape))
     }
 
-    /// Blocks all start at one address, and other variables follow each other. Each is bounded by its own size.
+    /// Aliased blocks all start at one address, and other variables follow each other. Each is bounded by its own size.
     /// The only initial value that Vulkan allows is zero.
-    fn shared(&mut self, ty: &Ty, is_zeroed: bool) -> Result<Address<'b>> {
+    fn shared(&mut self, variable: Id, ty: &Ty, is_zeroed: bool) -> Result<Address<'b>> {
         require(self.options.stage == Stage::Compute, "only a compute shader has workgroup memory")?;
-        let taken = if self.module.decorations.of(ty.id).has(Decoration::Block) { 0 } else { self.modes.shared_size };
+        let overlays = self.is_aliased(variable) && self.module.decorations.of(ty.id).has(Decoration::Block);
+        let taken = if overlays { 0 } else { self.modes.shared_size };
         let start = taken.next_multiple_of(if ty.size < 64 { 8 } else { 64 });
         if ty.size > MAX_SHARED_SIZE.saturating_sub(start) {
             return Err(Error::TooLarge(format!("more than {MAX_SHARED_SIZE} bytes of workgroup memory")));

@@ -22,7 +22,11 @@ pub const MAX_NESTED_LISTS: u32 = 256;
 
 /// A finished recording. Any number of submissions and other recordings may share it.
 #[derive(Default)]
-pub struct CommandList(pub(crate) Vec<Command>);
+pub struct CommandList {
+    pub(crate) commands: Vec<Command>,
+    /// How many levels of lists it runs.
+    nesting: u32,
+}
 
 /// Large and rare ones are boxed, to keep a run of draws dense.
 pub(crate) enum Command {

@@ -6,16 +6,18 @@ use ash::vk;
 use smallvec::SmallVec;
 
 use super::pipeline::set_strides;
-use super::{Command, CommandList, DrawCount, GraphicsPipeline, Groups, Transfer};
+use super::{Command, CommandList, DrawCount, GraphicsPipeline, Groups, MAX_NESTED_LISTS, Transfer};
 use crate::{
-    AttachmentSlot, Bindings, BufferRange, ByteCount, ClearValue, DrawRange, DrawState, Event, GraphicsState,
-    IndexBuffer, MAX_VERTEX_BINDINGS, Queries, QueryKind, Rendering, RenderingChange, ResultLayout, Shader, Stage,
+    AttachmentSlot, Bindings, BufferRange, ByteCount, ClearValue, DrawRange, DrawState, Error, Event, GraphicsState,
+    IndexBuffer, MAX_VERTEX_BINDINGS, Queries, QueryKind, Rendering, RenderingChange, Result, ResultLayout, Shader,
+    Stage,
 };
 
 /// Draws and dispatches with no pipeline or shader bound are left out.
 #[derive(Default)]
 pub struct Recorder {
     commands: Vec<Command>,
+    nesting: u32,
     pipeline: Option<Arc<GraphicsPipeline>>,
     /// What commands have set, shader objects included. A pipeline says which of it counts, and without one all does.
     commanded: GraphicsState,
@@ -39,7 +41,8 @@ struct Snapshot {
 impl Recorder {
     /// Ends the recording, and leaves the recorder as new.
     pub fn finish(&mut self) -> Arc<CommandList> {
-        Arc::new(CommandList(std::mem::take(self).commands))
+        let Self { commands, nesting, .. } = std::mem::take(self);
+        Arc::new(CommandList { commands, nesting })
     }
 
     pub fn bind_graphics(&mut self, pipeline: &Arc<GraphicsPipeline>) {
@@ -158,7 +161,8 @@ impl Recorder {
         }
     }
 
-    pub fn begin_condition(&mut self, predicate: BufferRange, is_inverted: bool) {
+    pub fn begin_condition(&mut self, predicate: BufferRange, flags: vk::ConditionalRenderingFlagsEXT) {
+        let is_inverted = flags.contains(vk::ConditionalRenderingFlagsEXT::INVERTED);
         self.commands.push(Command::BeginCondition { predicate, is_inverted });
     }
 
@@ -206,8 +210,13 @@ impl Recorder {
     }
 
     /// Runs another list here. It inherits the rendering, the condition and the active queries, and no other state.
-    pub fn execute(&mut self, list: Arc<CommandList>) {
+    pub fn execute(&mut self, list: Arc<CommandList>) -> Result<()> {
+        if list.nesting > MAX_NESTED_LISTS {
+            return Err(Error::Unsupported(format!("nesting command buffers more than {MAX_NESTED_LISTS} deep")));
+        }
+        self.nesting = self.nesting.max(list.nesting + 1);
         self.commands.push(Command::Execute(list));
+        Ok(())
     }
 }
 
@@ -223,7 +232,7 @@ mod tests {
     }
 
     fn snapshots(list: &CommandList) -> Vec<&DrawState> {
-        list.0
+        list.commands
             .iter()
             .filter_map(|command| if let Command::SetDrawState(state) = command { Some(state) } else { None })
             .collect()
@@ -240,6 +249,16 @@ mod tests {
         let widths: Vec<_> =
             snapshots(&recorder.finish()).iter().map(|state| state.graphics.raster.line_width).collect();
         assert_eq!(widths, [2.0, 5.0]);
+    }
+
+    #[test]
+    fn lists_that_nest_too_deep_are_refused() {
+        let wrap = |list: &Arc<CommandList>| {
+            let mut recorder = Recorder::default();
+            recorder.execute(list.clone()).ok().map(|()| recorder.finish())
+        };
+        // The innermost list and the primary one are not levels of nesting.
+        assert_eq!(std::iter::successors(Some(Arc::default()), wrap).count(), MAX_NESTED_LISTS as usize + 2);
     }
 
     #[test]

@@ -55,7 +55,7 @@ impl Executor {
 
     fn run_list(&mut self, scheduler: &Shared, list: &CommandList) -> Result<()> {
         let mut bound = Bound::default();
-        list.0.iter().try_for_each(|command| self.run_command(scheduler, command, &mut bound))
+        list.commands.iter().try_for_each(|command| self.run_command(scheduler, command, &mut bound))
     }
 
     fn run_command<'a>(&mut self, scheduler: &Shared, command: &'a Command, bound: &mut Bound<'a>) -> Result<()> {

@@ -95,7 +95,7 @@ pub fn dispatch_indirect(buffer: &mut CommandBuffer, arguments: &Arc<Buffer>, of
 
 pub fn begin_condition(buffer: &mut CommandBuffer, info: &In<vk::ConditionalRenderingBeginInfoEXT>) {
     let predicate = member!(info.buffer).object().range(info.offset, vk::WHOLE_SIZE);
-    buffer.recorder.begin_condition(predicate, info.flags.contains(vk::ConditionalRenderingFlagsEXT::INVERTED));
+    buffer.recorder.begin_condition(predicate, info.flags);
 }
 
 pub fn end_condition(buffer: &mut CommandBuffer) {

@@ -105,7 +105,9 @@ pub fn end(buffer: &mut CommandBuffer) -> Result {
 }
 
 pub fn execute_commands(buffer: &mut CommandBuffer, secondaries: &[In<vk::CommandBuffer>]) {
-    secondaries.iter().for_each(|secondary| buffer.recorder.execute(secondary.object().recorded.clone()));
+    let result =
+        secondaries.iter().try_for_each(|secondary| buffer.recorder.execute(secondary.object().recorded.clone()));
+    buffer.check(result);
 }
 
 /// A group has one device, so there is only one mask.

@@ -1,14 +1,22 @@
 //! Commands that decide which draws and dispatches run, and what their vertices read.
 
-use ash::ext;
+use std::ffi::CStr;
+
 use ash::vk::{self, DynamicState as State};
+use ash::{ext, khr};
 use scoria_tests::{Commands, Gpu, Options};
 
 use crate::support::assert_same;
 use crate::support::scene::on_canvas;
 
 /// Draws points whose shader runs `body` with the attribute `element`, and gives the words that it left in `seen`.
-fn observe<'g>(gpu: &'g Gpu, body: &str, count: usize, draw: impl FnOnce(Commands<'g>) -> Commands<'g>) -> Vec<u32> {
+fn observe<'g>(
+    gpu: &'g Gpu,
+    body: &str,
+    count: usize,
+    restarts: bool,
+    draw: impl FnOnce(Commands<'g>) -> Commands<'g>,
+) -> Vec<u32> {
     let shader = format!(
         "#version 460
         layout(location = 0) in uint element;
@@ -19,6 +27,7 @@ fn observe<'g>(gpu: &'g Gpu, body: &str, count: usize, draw: impl FnOnce(Command
     on_canvas(gpu, |pass| {
         let builder =
             pass.depth_pipeline(shader).bindings(&[seen.storage()]).topology(vk::PrimitiveTopology::POINT_LIST);
+        let builder = if restarts { builder.primitive_restart() } else { builder };
         let pipeline = builder.dynamic(&[State::VERTEX_INPUT_EXT]).build();
         gpu.run(|commands| commands.bind(&pipeline).pass(pass, draw));
     });
@@ -41,7 +50,7 @@ fn vertex_input_changes_between_draws_and_needs_no_alignment() {
     // Older validation layers do not know legacy attributes.
     let gpu = Gpu::open(Options { validation: false, device_extensions, ..Options::default() });
     let bytes = gpu.buffer(&Vec::from_iter(0..32u8));
-    let seen = observe(&gpu, "seen[gl_VertexIndex] = element", 4, |commands| {
+    let seen = observe(&gpu, "seen[gl_VertexIndex] = element", 4, false, |commands| {
         set_input(&gpu, commands.vertex_buffers(3, &[bytes.handle], &[0]), 4, 0);
         set_input(&gpu, commands.draw(2, 1, 0, 0), 5, 1);
         commands.draw(2, 1, 2, 0)
@@ -55,7 +64,7 @@ fn vertices_outside_their_buffer_or_with_none_read_zeros() {
     let gpu = Gpu::open(Options { robust_buffer_access: true, device_extensions, ..Options::default() });
     // The offset of the third is a multiple of 2^32.
     let (words, indices) = (gpu.buffer(&[7u32, 8]), gpu.buffer(&[1u32, 2, 1 << 30]));
-    let seen = observe(&gpu, "seen[min(gl_VertexIndex, 3)] = element", 4, |commands| {
+    let seen = observe(&gpu, "seen[min(gl_VertexIndex, 3)] = element", 4, false, |commands| {
         set_input(&gpu, commands.vertex_buffers(3, &[words.handle], &[0]), 4, 0);
         commands
             .indices(&indices)
@@ -71,7 +80,7 @@ fn the_draws_of_a_multi_draw_are_numbered() {
     let gpu = Gpu::with_extensions(&[ext::vertex_input_dynamic_state::NAME, ext::multi_draw::NAME]);
     let extension = ext::multi_draw::Device::new(&gpu.instance, &gpu.device);
     let (words, indices) = (gpu.buffer(&[10u32, 20, 30, 40, 50]), gpu.buffer(&[0u16, 1]));
-    let seen = observe(&gpu, "seen[gl_VertexIndex] = element + gl_DrawID", 5, |commands| {
+    let seen = observe(&gpu, "seen[gl_VertexIndex] = element + gl_DrawID", 5, false, |commands| {
         set_input(&gpu, commands.vertex_buffers(3, &[words.handle], &[0]).indices(&indices), 4, 0);
         // Both lists have a word between their draws.
         let (plain, indexed) = ([[1u32, 1, 9], [0, 1, 9]], [[0u32, 1, 9, 9], [1, 1, 9, 9]]);
@@ -109,4 +118,43 @@ fn a_condition_is_read_when_it_runs_and_holds_for_nested_commands_but_not_transf
         });
         assert_same(&counts.read(), &[if (value != 0) != is_inverted { 11 } else { 1 }, 9]);
     }
+}
+
+/// A command that takes one argument, from an extension that `ash` does not have.
+fn newer_command<T>(gpu: &Gpu, name: &CStr) -> unsafe extern "system" fn(vk::CommandBuffer, T) {
+    // SAFETY: the device is alive, and the caller knows the command's signature.
+    unsafe { std::mem::transmute(gpu.instance.get_device_proc_addr(gpu.device.handle(), name.as_ptr()).unwrap()) }
+}
+
+#[test]
+fn indices_and_arguments_come_from_addresses_and_restart_at_a_chosen_index() {
+    let device_extensions = &[
+        ext::vertex_input_dynamic_state::NAME,
+        ext::primitive_topology_list_restart::NAME,
+        khr::buffer_device_address::NAME,
+        c"VK_KHR_device_address_commands",
+        c"VK_EXT_primitive_restart_index",
+    ];
+    // Older validation layers know neither of the last two.
+    let gpu = Gpu::open(Options {
+        api_version: vk::API_VERSION_1_3,
+        validation: false,
+        device_extensions,
+        ..Options::default()
+    });
+    let indices = gpu.addressed_buffer(vk::BufferUsageFlags::INDEX_BUFFER, &[0u32, 1, 2, 3, 4]);
+    let arguments = gpu.addressed_buffer(vk::BufferUsageFlags::INDIRECT_BUFFER, &[3u32, 1, 0, 0, 0]);
+    // `VkBindIndexBuffer3InfoKHR` and `VkDrawIndirect2InfoKHR`, in words of 64 bits.
+    let binding = [1_000_318_007, 0, indices.address() + 4, 16, (vk::IndexType::UINT32.as_raw() as u64) << 32];
+    let draw = [1_000_318_009, 0, arguments.address(), 20, 20, 1 << 32];
+    let words = gpu.buffer(&[10u32, 20, 30, 40, 50]);
+    // SAFETY: the command buffer is recording, and the structures are laid out as Vulkan has them.
+    let seen = observe(&gpu, "seen[gl_VertexIndex] = element", 5, true, |commands| unsafe {
+        set_input(&gpu, commands.vertex_buffers(3, &[words.handle], &[0]), 4, 0);
+        newer_command(&gpu, c"vkCmdBindIndexBuffer3KHR")(commands.handle, &binding);
+        newer_command(&gpu, c"vkCmdSetPrimitiveRestartIndexEXT")(commands.handle, 2u32);
+        newer_command(&gpu, c"vkCmdDrawIndexedIndirect2KHR")(commands.handle, &draw);
+        commands
+    });
+    assert_same(&seen, &[u32::MAX, 20, u32::MAX, 40, u32::MAX]);
 }

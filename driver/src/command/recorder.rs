@@ -21,6 +21,8 @@ pub struct Recorder {
     pipeline: Option<Arc<GraphicsPipeline>>,
     /// What commands have set, shader objects included. A pipeline says which of it counts, and without one all does.
     commanded: GraphicsState,
+    /// Which command bound the index buffer, if one has.
+    index_binding: usize,
     vertex_strides: [u32; MAX_VERTEX_BINDINGS],
     vertex_buffers: SmallVec<[Option<BufferRange>; 4]>,
     /// Copied when it is changed after a command took it, like `compute_bindings`.
@@ -101,7 +103,15 @@ impl Recorder {
     }
 
     pub fn bind_index_buffer(&mut self, buffer: IndexBuffer) {
+        self.index_binding = self.commands.len();
         self.commands.push(Command::SetIndexBuffer(buffer));
+    }
+
+    /// Holds until another index buffer is bound.
+    pub fn set_restart_index(&mut self, restart_index: u32) {
+        if let Some(Command::SetIndexBuffer(bound)) = self.commands.get(self.index_binding) {
+            self.bind_index_buffer(IndexBuffer { restart_index, ..bound.clone() });
+        }
     }
 
     pub fn begin_rendering(&mut self, rendering: Rendering) {

@@ -47,7 +47,7 @@ impl Executor {
 
     /// Runs a list that was submitted.
     pub fn run(&mut self, scheduler: &Shared, list: &CommandList) -> Result<()> {
-        let _span = trace::span("command buffer", list.0.len() as u64);
+        let _span = trace::span("command buffer", list.commands.len() as u64);
         transfer::decode_mapped_blocks(&self.device)?;
         self.run_list(scheduler, list)?;
         self.barrier()

@@ -92,7 +92,7 @@ pub fn split(
             if let Some(indices) = indices.filter(|_| assembly.restarts) {
                 values.clear();
                 indices.read(draw.first, scanned..positions.start, &mut values);
-                for (position, _) in (scanned..).zip(&values).filter(|&(_, &index)| index == indices.restart_index()) {
+                for (position, _) in (scanned..).zip(&values).filter(|&(_, &index)| index == indices.restart_index) {
                     earlier_primitives += assembly.primitive_count(position - strip_start);
                     strip_start = position + 1;
                 }

@@ -87,6 +87,8 @@ pub struct IndexBuffer {
     pub range: BufferRange,
     /// Bytes in an index: 1, 2 or 4.
     pub index_size: u32,
+    /// The index that ends a strip, where primitive restart is on.
+    pub restart_index: u32,
 }
 
 /// The vertices of a draw, as the bytes that transform feedback has written.

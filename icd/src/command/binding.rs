@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ash::vk::{self, PipelineBindPoint as Point};
-use scoria_driver::{Buffer, IndexBuffer, Stage};
+use scoria_driver::{Buffer, BufferRange, IndexBuffer, Stage};
 
 use super::CommandBuffer;
 use crate::ffi::{Array, In};
@@ -40,13 +40,21 @@ pub fn bind_index_buffer2(
     size: u64,
     index_type: vk::IndexType,
 ) {
+    let range = indices.map(|indices| indices.range(offset, size)).unwrap_or_default();
+    buffer.recorder.bind_index_buffer(index_buffer(range, index_type));
+}
+
+pub(super) fn index_buffer(range: BufferRange, index_type: vk::IndexType) -> IndexBuffer {
     let index_size = match index_type {
         vk::IndexType::UINT8_KHR => 1,
         vk::IndexType::UINT16 => 2,
         _ => 4,
     };
-    let range = indices.map(|indices| indices.range(offset, size)).unwrap_or_default();
-    buffer.recorder.bind_index_buffer(IndexBuffer { range, index_size });
+    IndexBuffer { range, index_size, restart_index: u32::MAX >> (32 - 8 * index_size) }
+}
+
+pub fn set_restart_index(buffer: &mut CommandBuffer, index: u32) {
+    buffer.recorder.set_restart_index(index);
 }
 
 pub fn bind_vertex_buffers(buffer: &mut CommandBuffer, first: u32, sources: &[In<vk::Buffer>], offsets: Array<u64>) {

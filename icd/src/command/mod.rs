@@ -1,5 +1,6 @@
 //! Command buffers and their pools. The commands themselves are in the modules below, by family.
 
+mod addresses;
 mod binding;
 mod descriptors;
 mod draw;
@@ -12,6 +13,7 @@ mod transfer;
 
 use std::sync::Arc;
 
+pub use addresses::*;
 use ash::vk;
 pub use binding::*;
 pub use descriptors::*;

@@ -442,6 +442,29 @@ groups! {
         PFN_vkCmdBeginConditionalRenderingEXT: command::begin_condition,
         PFN_vkCmdEndConditionalRenderingEXT: command::end_condition,
     }
+    Device, Extension(newer::device_address_commands::NAME) => {
+        PFN_vkCmdBeginConditionalRendering2EXT: command::begin_condition_at,
+        PFN_vkCmdBeginTransformFeedback2EXT: command::begin_feedback_at,
+        PFN_vkCmdBindIndexBuffer3KHR: command::bind_indices_at,
+        PFN_vkCmdBindTransformFeedbackBuffers2EXT: command::bind_feedback_at,
+        PFN_vkCmdBindVertexBuffers3KHR: command::bind_vertices_at,
+        PFN_vkCmdCopyImageToMemoryKHR: command::copy_image_at::<false>,
+        PFN_vkCmdCopyMemoryKHR: command::copy_memory,
+        PFN_vkCmdCopyMemoryToImageKHR: command::copy_image_at::<true>,
+        PFN_vkCmdCopyQueryPoolResultsToMemoryKHR: command::copy_query_results_at,
+        PFN_vkCmdDispatchIndirect2KHR: command::dispatch_at,
+        PFN_vkCmdDrawIndexedIndirect2KHR: command::draw_at::<true>,
+        PFN_vkCmdDrawIndexedIndirectCount2KHR: command::draw_count_at::<true>,
+        PFN_vkCmdDrawIndirect2KHR: command::draw_at::<false>,
+        PFN_vkCmdDrawIndirectByteCount2EXT: command::draw_byte_count_at,
+        PFN_vkCmdDrawIndirectCount2KHR: command::draw_count_at::<false>,
+        PFN_vkCmdEndTransformFeedback2EXT: command::end_feedback_at,
+        PFN_vkCmdFillMemoryKHR: command::fill_memory,
+        PFN_vkCmdUpdateMemoryKHR: command::update_memory,
+    }
+    Device, Extension(newer::primitive_restart_index::NAME) => {
+        PFN_vkCmdSetPrimitiveRestartIndexEXT: command::set_restart_index,
+    }
     Device, Extension(ext::multi_draw::NAME) => {
         PFN_vkCmdDrawMultiEXT: command::draw_multi,
         PFN_vkCmdDrawMultiIndexedEXT: command::draw_multi_indexed,

@@ -27,6 +27,9 @@ extensions! {
         }
         properties descriptor_buffers();
     }
+    [newer::device_address_commands] {
+        features newer::PhysicalDeviceDeviceAddressCommandsFeaturesKHR { device_address_commands: true }
+    }
     [ext::dynamic_rendering_unused_attachments] {
         features vk::PhysicalDeviceDynamicRenderingUnusedAttachmentsFeaturesEXT {
             dynamic_rendering_unused_attachments: true,
@@ -101,6 +104,9 @@ extensions! {
     }
     [ext::pipeline_protected_access] {
         features vk::PhysicalDevicePipelineProtectedAccessFeaturesEXT { pipeline_protected_access: true }
+    }
+    [newer::primitive_restart_index] {
+        features newer::PhysicalDevicePrimitiveRestartIndexFeaturesEXT { primitive_restart_index: true }
     }
     [ext::robustness2, newer::robustness2] {
         features vk::PhysicalDeviceRobustness2FeaturesEXT {

@@ -1,11 +1,13 @@
 //! The parts of Vulkan that came after `ash` 0.38, which stops at 1.3.281. They are named as `ash` would name them.
 
+mod addresses;
 mod images;
 mod pipelines;
 mod shaders;
 mod system;
 mod vulkan14;
 
+pub use addresses::*;
 pub use images::*;
 pub use pipelines::*;
 pub use shaders::*;
@@ -22,6 +24,15 @@ macro_rules! names {
     )*};
 }
 use names;
+
+/// Declares the types of commands that a command buffer records, with the parameters after that one.
+macro_rules! commands {
+    ($($name:ident($($parameter:ty),*);)*) => {$(
+        #[allow(non_camel_case_types, reason = "the table of entry points takes the command's name from its type")]
+        pub type $name = unsafe extern "system" fn(ash::vk::CommandBuffer, $($parameter),*);
+    )*};
+}
+use commands;
 
 /// Declares structures that have a type and a `pNext` chain. Each is followed by the number of its type.
 macro_rules! structures {

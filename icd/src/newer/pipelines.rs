@@ -4,19 +4,11 @@ use std::ffi::c_void;
 
 use ash::vk;
 
-pub mod legacy_vertex_attributes {
-    pub const NAME: &std::ffi::CStr = c"VK_EXT_legacy_vertex_attributes";
-    pub const SPEC_VERSION: u32 = 1;
-}
-
-pub mod maintenance7 {
-    pub const NAME: &std::ffi::CStr = c"VK_KHR_maintenance7";
-    pub const SPEC_VERSION: u32 = 1;
-}
-
-pub mod robustness2 {
-    pub const NAME: &std::ffi::CStr = c"VK_KHR_robustness2";
-    pub const SPEC_VERSION: u32 = 1;
+super::names! {
+    legacy_vertex_attributes = c"VK_EXT_legacy_vertex_attributes", 1;
+    maintenance7 = c"VK_KHR_maintenance7", 1;
+    primitive_restart_index = c"VK_EXT_primitive_restart_index", 1;
+    robustness2 = c"VK_KHR_robustness2", 1;
 }
 
 super::structures! {
@@ -34,4 +26,9 @@ super::structures! {
         max_descriptor_set_update_after_bind_total_buffers_dynamic: u32,
     }
     PhysicalDeviceLayeredApiPropertiesListKHR = 1_000_562_002 { layered_api_count: u32, p_layered_apis: *mut c_void }
+    PhysicalDevicePrimitiveRestartIndexFeaturesEXT = 1_000_678_000 { primitive_restart_index: vk::Bool32 }
+}
+
+super::commands! {
+    PFN_vkCmdSetPrimitiveRestartIndexEXT(u32);
 }

@@ -143,10 +143,6 @@ impl Assembly {
 }
 
 impl IndexBuffer {
-    pub(in crate::render) fn restart_index(&self) -> u32 {
-        u32::MAX >> (32 - 8 * self.index_size)
-    }
-
     /// Appends the indices at some positions after `first`. Past the buffer's end they are zero.
     #[inline(always)]
     pub(in crate::render) fn read(&self, first: u32, positions: Range<u32>, indices: &mut Vec<u32>) {
@@ -211,7 +207,7 @@ impl Assembler {
             if let Some(indices) = &batch.indices {
                 indices.read(draw.first, hub.clone(), &mut self.slots);
                 indices.read(draw.first, start..end, &mut self.slots);
-                let restart = assembly.restarts.then(|| indices.restart_index());
+                let restart = assembly.restarts.then_some(indices.restart_index);
                 if !(may_shade_unused && restart.is_none() && self.take_range()) {
                     self.deduplicate(restart);
                 }

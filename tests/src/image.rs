@@ -80,6 +80,10 @@ impl<'g> ImageBuilder<'g> {
         self.flags(vk::ImageCreateFlags::CUBE_COMPATIBLE).layers(6)
     }
 
+    pub fn linear(self) -> Self {
+        Self { info: self.info.tiling(vk::ImageTiling::LINEAR), ..self }
+    }
+
     pub fn flags(self, flags: vk::ImageCreateFlags) -> Self {
         Self { info: self.info.flags(flags), ..self }
     }
@@ -108,13 +112,19 @@ impl<'g> ImageBuilder<'g> {
     }
 
     pub fn build(self) -> Image<'g> {
-        let Self { gpu, info } = self;
-        let handle = create!(gpu, create_image, destroy_image, &info);
+        let gpu = self.gpu;
         // SAFETY: the image is new, and gets a whole allocation that meets its requirements.
-        unsafe {
+        self.build_with(|handle| unsafe {
             let memory = gpu.allocate(gpu.device.get_image_memory_requirements(handle)).expect("memory is left");
             gpu.device.bind_image_memory(handle, memory, 0).unwrap();
-        }
+        })
+    }
+
+    /// Leaves it to `bind` to give the image memory.
+    pub fn build_with(self, bind: impl FnOnce(vk::Image)) -> Image<'g> {
+        let Self { gpu, info } = self;
+        let handle = create!(gpu, create_image, destroy_image, &info);
+        bind(handle);
         let image = Image { handle, info, gpu };
         gpu.run(|commands| {
             commands.transition(handle, image.aspects(), vk::ImageLayout::UNDEFINED, vk::ImageLayout::GENERAL)

@@ -89,16 +89,41 @@ fn an_unscaled_blit_shifts_and_flips_rows() {
 }
 
 #[test]
-fn a_resolve_averages_the_samples() {
+fn a_resolve_combines_the_samples_by_its_mode() {
     let device = device();
     let source = image::<u8>(&device, ImageInfo { samples: 4, ..info(F::R32_SFLOAT, 1, 1) }, &[]);
     let surface = fixture::view(&device, &source, F::R32_SFLOAT).surface(vk::ImageAspectFlags::COLOR, 0).unwrap();
-    for (sample, value) in [1.0f32, 2.0, 3.0, 10.0].into_iter().enumerate() {
+    for (sample, value) in [2.0f32, 1.0, 10.0, 3.0].into_iter().enumerate() {
         // SAFETY: the image is alive, and has four samples.
         unsafe { surface.address.add(sample * surface.sample_pitch).cast::<f32>().write(value) };
     }
     let target = image::<u8>(&device, info(F::R32_SFLOAT, 1, 1), &[]);
     let region = vk::ImageResolve::default().src_subresource(layers(&source, 0)).dst_subresource(layers(&target, 0));
-    resolve_image(&device, &source, &target, &[region.extent(source.info.extent)], Default::default()).unwrap();
-    assert_eq!(texels::<f32>(&device, &target, 0), [4.0]);
+    use vk::ResolveModeFlags as Mode;
+    for (color, expected) in [(Mode::AVERAGE, 4.0), (Mode::MIN, 1.0), (Mode::MAX, 10.0), (Mode::SAMPLE_ZERO, 2.0)] {
+        let modes = ResolveModes { color, ..ResolveModes::default() };
+        resolve_image(&device, &source, &target, &[region.extent(source.info.extent)], modes).unwrap();
+        assert_eq!(texels::<f32>(&device, &target, 0), [expected]);
+    }
+}
+
+#[test]
+fn indirect_copies_read_their_regions_and_refuse_unknown_addresses() {
+    let device = device();
+    let words = buffer(&device, &[1u32, 2, 3, 4]);
+    let start = words.device_address(&device);
+    let copy = |regions: &[u64], perform: &dyn Fn(IndirectRegions) -> crate::Result<()>| {
+        let regions = buffer(&device, regions);
+        perform(IndirectRegions { address: regions.device_address(&device), stride: 0, count: 1 })
+    };
+    copy(&[start, start + 12, 4], &|regions| regions.copy_memory(&device)).unwrap();
+    assert_eq!(contents::<u32>(&words), [1, 2, 3, 1]);
+    assert!(matches!(copy(&[start, 64, 4], &|regions| regions.copy_memory(&device)), Err(Error::Invalid(_))));
+
+    let layered = image(&device, ImageInfo { layers: 3, ..info(F::R32_UINT, 1, 1) }, &[0u32; 3]);
+    let pair = |low: u64, high: u64| high << 32 | low;
+    // The colour of layers 1 and 2, one texel of each.
+    let region = [start + 4, 0, pair(1, 0), pair(1, 2), 0, pair(0, 1), pair(1, 1)];
+    copy(&region, &|regions| regions.copy_to_image(&device, &layered)).unwrap();
+    assert_eq!(texels::<u32>(&device, &layered, 0), [0, 2, 3]);
 }

@@ -133,7 +133,9 @@ impl Buffer {
                 4 => rows.transfer::<u32, 1, STORES>(planes),
                 8 => rows.transfer::<u32, 2, STORES>(planes),
                 12 => rows.transfer::<u32, 3, STORES>(planes),
-                _ => rows.transfer::<u32, 4, STORES>(planes),
+                16 => rows.transfer::<u32, 4, STORES>(planes),
+                // No such format can be an attachment.
+                _ => {}
             });
         }
     }

@@ -8,10 +8,12 @@ use anyhow::{Context, Result, ensure};
 use scoria_tests::{Difference, Picture, driver};
 
 use crate::contender::{Contender, Driver};
+use crate::machine::Machine;
 use crate::measure::{Measurement, parse_seconds};
 use crate::report::{Outcome, Report};
 use crate::startup::{self, Bench};
 use crate::workloads::{self, Case, Kind};
+use crate::{chart, scaling};
 
 /// How far a picture may be from a peer's. Vulkan leaves sub-pixel precision and mip selection to the driver.
 const TOLERANCE: Difference = Difference { mean: 1.5, outliers: 0.01 };
@@ -20,7 +22,7 @@ const TOLERANCE: Difference = Difference { mean: 1.5, outliers: 0.01 };
 pub struct Arguments {
     /// Run only the workloads whose names contain one of these, such as sgemm or large
     ///
-    /// The start-up and tier rows are chosen by how their names begin, such as start or tiers-pbr.
+    /// The other rows are chosen by how their names begin, such as start, growth or threads-pbr.
     filters: Vec<String>,
     /// The drivers to run
     #[arg(long, value_delimiter = ',', default_value = "scoria,lavapipe,swiftshader")]
@@ -37,12 +39,15 @@ pub struct Arguments {
     /// Time each workload on each driver for this long
     #[arg(long, default_value = "0.8", value_parser = parse_seconds)]
     seconds: Duration,
-    /// Take the median of this many processes [default: 5 in the start-up rows, 1 in the tier rows]
+    /// Take the median of this many processes [default: 5 in the start-up rows, 1 in the tier, thread and growth rows]
     #[arg(long)]
     runs: Option<NonZero<usize>>,
     /// Keep each driver's pictures in this directory, as PNG files
     #[arg(long, value_name = "DIRECTORY")]
     pictures: Option<PathBuf>,
+    /// Draw the speed-ups as an SVG chart
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -54,18 +59,28 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let cases: Vec<_> = workloads::cases().filter(|case| arguments.selects(case)).collect();
     let Arguments { filters, seconds: duration, runs, .. } = arguments;
     let bench = Bench { contenders: &contenders, filters, duration: *duration, runs: *runs, pictures };
-    ensure!(!cases.is_empty() || bench.has_rows(), "no workload matches {filters:?}: `scoria-bench list` names them");
+    ensure!(
+        !cases.is_empty() || bench.has_rows() || scaling::has_rows(&bench),
+        "no workload matches {filters:?}: `scoria-bench list` names them"
+    );
 
     let steady = (!cases.is_empty()).then(|| {
-        let mut report = Report::begin(&arguments.drivers, "Work in a frame");
+        let machine = Machine::measure()?;
+        let mut report = Report::begin(&arguments.drivers, "Work in a frame", Some(&machine));
         for case in cases {
             let measure = |contender: &Contender, picture: &Path| contender.measure(case, *duration, picture);
             let results = race(&case.name(), case.workload.kind(), &contenders, pictures, measure);
-            report.row(&case.name(), &case.workload.describe(case.size), results);
+            report.row(
+                &case.name(),
+                &case.workload.describe(case.size),
+                Some(case.workload.demand(case.size)),
+                results,
+            );
         }
+        arguments.chart.iter().try_for_each(|path| chart::save(path, &report.ratios))?;
         report.end(TOLERANCE)
     });
-    [steady.unwrap_or(Ok(())), startup::compare(&bench), startup::compare_tiers(&bench)].into_iter().collect()
+    [steady.unwrap_or(Ok(())), startup::compare(&bench), scaling::compare(&bench)].into_iter().collect()
 }
 
 impl Arguments {

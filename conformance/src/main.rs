@@ -1,10 +1,13 @@
 //! `scoria-bench` runs the same Vulkan workloads on Scoria and its peers, checks the results and compares the times.
 
+mod chart;
 mod compare;
 mod contender;
+mod machine;
 mod measure;
 mod mesh;
 mod report;
+mod scaling;
 mod startup;
 mod texture;
 mod workloads;
@@ -35,6 +38,7 @@ fn main() -> anyhow::Result<()> {
         Command::List => {
             workloads::cases().for_each(|case| println!("{:<20} {}", case.name(), case.workload.describe(case.size)));
             startup::list();
+            scaling::list();
             Ok(())
         }
     }

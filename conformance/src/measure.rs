@@ -82,12 +82,16 @@ impl FromStr for Measurement {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let needs = arguments.case.workload.needs();
+    let options = Options {
+        validation: arguments.validate,
+        instance_extensions: needs.instance_extensions,
+        ..Options::default()
+    };
     if needs != Needs::default() && !is_met(needs) {
         println!("{Unsupported}");
         return Ok(());
     }
-    let options = Options { validation: arguments.validate, device_extensions: needs.extensions, ..Options::default() };
-    let gpu = Gpu::open(options);
+    let gpu = Gpu::open(Options { device_extensions: needs.extensions, ..options });
     let job = arguments.case.workload.prepare(&gpu, arguments.case.size);
     let fence = gpu.fence();
     let frame = || job.frame.0(fence);
@@ -98,14 +102,16 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         Some(frames) => repeat(frame, frames, Duration::ZERO),
         None => repeat(frame, MINIMUM_FRAMES, arguments.seconds),
     };
+    // Checking the result takes memory that is not the driver's.
+    let (frames, measurement) = (warm_up.len() + times.len(), Measurement::new(times, &gpu)?);
     match (job.output, &arguments.picture) {
-        (Output::Values(check), _) => check(warm_up.len() + times.len()).context("wrong result")?,
+        (Output::Values(check), _) => check(frames).context("wrong result")?,
         (Output::Picture(image), Some(path)) => {
             image.picture().save(path).with_context(|| format!("cannot write {}", path.display()))?
         }
         (Output::Picture(_), None) => {}
     }
-    println!("{}", Measurement::new(times, &gpu)?);
+    println!("{measurement}");
     Ok(())
 }
 

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use scoria_tests::Difference;
 
 use crate::contender::Driver;
+use crate::machine::{Demand, Machine};
 use crate::measure::{Measurement, Unsupported};
 
 /// A run that did not fail.
@@ -18,7 +19,9 @@ pub struct Outcome {
 pub struct Report<'d> {
     drivers: &'d [Driver],
     devices: BTreeSet<String>,
-    ratios: Vec<f64>,
+    /// With it, the table also has the hardware's limit and the peak memory.
+    machine: Option<&'d Machine>,
+    pub ratios: Vec<(String, f64)>,
     failures: Vec<String>,
 }
 
@@ -28,22 +31,28 @@ pub fn print_row(name: &str, work: &str, figures: impl Iterator<Item = String>) 
 }
 
 impl<'d> Report<'d> {
-    pub fn begin(drivers: &'d [Driver], work: &str) -> Self {
-        let headings = drivers.iter().map(|driver| format!("{} ms", driver.name())).chain(["Speed-up".to_owned()]);
+    pub fn begin(drivers: &'d [Driver], work: &str, machine: Option<&'d Machine>) -> Self {
+        let more = machine.iter().flat_map(|_| ["Of the limit", "MB: Scoria, lavapipe"]);
+        let headings = drivers
+            .iter()
+            .map(|driver| format!("{} ms", driver.name()))
+            .chain(["Speed-up"].into_iter().chain(more).map(str::to_owned));
         print_row("Workload", work, headings.clone());
         print_row("---", "---", headings.map(|_| "---:".to_owned()));
-        Self { drivers, devices: BTreeSet::new(), ratios: Vec::new(), failures: Vec::new() }
+        Self { drivers, machine, devices: BTreeSet::new(), ratios: Vec::new(), failures: Vec::new() }
     }
 
     /// Prints a row of results, which are in the order of the drivers.
-    pub fn row(&mut self, name: &str, work: &str, results: Vec<Result<Outcome>>) {
+    pub fn row(&mut self, name: &str, work: &str, demand: Option<Demand>, results: Vec<Result<Outcome>>) {
         let (mut cells, mut scoria, mut best_peer) = (Vec::new(), None, None::<f64>);
+        let mut megabytes = Vec::new();
         for (&driver, result) in self.drivers.iter().zip(results) {
             match result {
-                Ok(Outcome { measurement: Measurement { median_ms, device, .. }, checked }) => {
+                Ok(Outcome { measurement: Measurement { median_ms, peak_mb, device }, checked }) => {
                     let decimals = if median_ms < 0.1 { 5 } else { 3 };
                     cells.push(format!("{}{median_ms:.decimals$}", if checked { "" } else { "? " }));
                     self.devices.insert(device);
+                    megabytes.extend((driver != Driver::Swiftshader).then(|| format!("{peak_mb:.0}")));
                     match driver {
                         Driver::Scoria => scoria = Some(median_ms),
                         _ => best_peer = Some(best_peer.map_or(median_ms, |best| best.min(median_ms))),
@@ -57,8 +66,12 @@ impl<'d> Report<'d> {
             }
         }
         let ratio = best_peer.zip(scoria).map(|(peer, scoria)| peer / scoria);
-        self.ratios.extend(ratio);
+        self.ratios.extend(ratio.map(|ratio| (name.to_owned(), ratio)));
         cells.push(ratio.map_or("-".to_owned(), |ratio| format!("{ratio:.2}x")));
+        if let Some((limit_ms, resource)) = self.machine.zip(demand).map(|(machine, demand)| machine.limit(demand)) {
+            let share = scoria.map_or("-".to_owned(), |time| format!("{:.0}% {resource}", 100.0 * limit_ms / time));
+            cells.extend([share, megabytes.join(", ")]);
+        }
         print_row(name, work, cells.into_iter());
     }
 
@@ -67,8 +80,15 @@ impl<'d> Report<'d> {
         println!();
         if !self.ratios.is_empty() {
             let count = self.ratios.len();
-            let mean = (self.ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / count as f64).exp();
+            let mean = (self.ratios.iter().map(|(_, ratio)| ratio.ln()).sum::<f64>() / count as f64).exp();
             println!("Speed-up over the faster peer, geometric mean of {count}: {mean:.2}x");
+        }
+        if let Some(machine) = self.machine {
+            let rates = [machine.operations, machine.gathers, machine.bandwidth(256 << 20)].map(|rate| rate / 1e9);
+            println!(
+                "The machine: {:.0} GFLOP/s, {:.1} G gathered lanes/s, {:.0} GB/s beyond its caches.",
+                rates[0], rates[1], rates[2]
+            );
         }
         println!("Times are medians, from submit to fence. Values are checked against the host's.");
         println!(

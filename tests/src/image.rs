@@ -111,6 +111,11 @@ impl<'g> ImageBuilder<'g> {
         image
     }
 
+    /// Describes an image that was made elsewhere, such as a swapchain's.
+    pub fn adopt(self, handle: vk::Image) -> Image<'g> {
+        Image { handle, info: self.info, gpu: self.gpu }
+    }
+
     pub fn build(self) -> Image<'g> {
         let gpu = self.gpu;
         // SAFETY: the image is new, and gets a whole allocation that meets its requirements.

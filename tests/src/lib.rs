@@ -20,9 +20,11 @@ mod layout;
 mod pass;
 mod picture;
 mod pipeline;
+mod process;
 mod random;
 pub mod shader;
 mod validation;
+pub mod x_server;
 
 pub use binding::{Binding, DescriptorSet};
 pub use buffer::Buffer;
@@ -34,4 +36,5 @@ pub use layout::entry;
 pub use pass::{Attachment, Pass, PassBuilder, Subpass};
 pub use picture::{Difference, Picture};
 pub use pipeline::{ComputeBuilder, Pipeline};
+pub use process::Running;
 pub use random::Random;

@@ -3,11 +3,12 @@
 use std::process::{Command, Stdio};
 
 use glam::{Mat3, Vec3, vec3};
+use scoria_tests::Running;
+use scoria_tests::x_server::XServer;
 use scoria_tests::{Gpu, driver};
 
-use crate::support::child::{Running, output_of};
+use crate::support::child::output_of;
 use crate::support::compositor::Compositor;
-use crate::support::x_server::XServer;
 
 fn client(program: &str, server: &XServer) -> Command {
     let mut command = Command::new(program);

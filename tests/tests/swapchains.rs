@@ -5,10 +5,10 @@ use std::ffi::{CString, c_char, c_void};
 use ash::vk::{self, PresentModeKHR as Mode};
 use ash::{ext, khr};
 use scoria_tests::Options;
+use scoria_tests::x_server::XServer;
 
 use crate::support::compositor::Compositor;
 use crate::support::presenter::{Presenter, rgb, windowed};
-use crate::support::x_server::XServer;
 use crate::support::{grid, inside, rect};
 
 const LOST: Option<vk::Result> = Some(vk::Result::ERROR_SURFACE_LOST_KHR);

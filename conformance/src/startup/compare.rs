@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use scoria_tests::driver::CACHE_VARIABLE;
 
-use super::{LARGE_SHADER, SMALL_SHADER, TRIALS, TRIANGLE, Trial, first, tiers};
+use super::{LARGE_SHADER, SMALL_SHADER, TRIALS, TRIANGLE, Trial, first};
 use crate::compare::race;
 use crate::contender::{Contender, Driver};
 use crate::measure::Measurement;
@@ -26,10 +26,10 @@ pub struct Bench<'a> {
 
 impl Bench<'_> {
     pub fn has_rows(&self) -> bool {
-        !self.trials().is_empty() || !tiers::cases(self).is_empty()
+        !self.trials().is_empty()
     }
 
-    pub(super) fn selects(&self, name: &str) -> bool {
+    pub fn selects(&self, name: &str) -> bool {
         self.filters.is_empty() || self.filters.iter().any(|filter| name.starts_with(filter))
     }
 
@@ -56,7 +56,7 @@ impl Bench<'_> {
     }
 }
 
-pub(super) fn median(mut measurements: Vec<Measurement>) -> Measurement {
+pub fn median(mut measurements: Vec<Measurement>) -> Measurement {
     measurements.sort_by(|a, b| a.median_ms.total_cmp(&b.median_ms));
     measurements.swap_remove(measurements.len() / 2)
 }
@@ -66,7 +66,7 @@ pub fn compare(bench: &Bench) -> Result<()> {
         return Ok(());
     }
     let drivers: Vec<Driver> = bench.contenders.iter().map(|contender| contender.driver).collect();
-    let mut report = Report::begin(&drivers, "Work");
+    let mut report = Report::begin(&drivers, "Work", None);
     let mut figures = Vec::new();
     for trial in bench.trials() {
         let measure = |contender: &Contender, picture: &Path| bench.measure(trial, contender, picture);
@@ -75,7 +75,7 @@ pub fn compare(bench: &Bench) -> Result<()> {
             let measured = outcome.iter().map(|outcome| &outcome.measurement);
             figures.extend(measured.map(|it| ((trial.name, driver), (it.median_ms, it.peak_mb))));
         }
-        report.row(trial.name, trial.work, results);
+        report.row(trial.name, trial.work, None, results);
     }
 
     let find = |trial: &Trial, driver| Some(figures.iter().find(|(key, _)| *key == (trial.name, driver))?.1);

@@ -4,15 +4,13 @@ mod compare;
 mod first;
 mod growth;
 mod materials;
-mod tiers;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-pub use compare::{Bench, compare};
+pub use compare::{Bench, compare, median};
 use scoria_tests::{Gpu, Options};
-pub use tiers::compare_tiers;
 
 use crate::measure::{Measurement, parse_seconds};
 use crate::workloads::Kind;
@@ -91,7 +89,6 @@ fn find(name: &str) -> Result<&'static Trial> {
 
 pub fn list() {
     TRIALS.iter().for_each(|trial| println!("{:<20} {}", trial.name, trial.work));
-    println!("{:<20} A workload with the default tier against SCORIA_TIER=jit", "tiers-WORKLOAD");
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {

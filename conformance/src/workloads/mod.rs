@@ -12,12 +12,15 @@ use anyhow::{Context, Result, bail};
 use ash::vk;
 use scoria_tests::{Commands, Gpu, Image};
 
+use crate::machine::Demand;
+
 const ALL: &[&dyn Workload] = &[
     &flat::interface::Interface,
     &flat::layers::Layers,
+    &flat::present::Present,
     &geometry::triangles::FINE,
     &geometry::skinning::Skinning,
-    &geometry::draws::Draws,
+    &geometry::draws::SCENE,
     &geometry::terrain::Terrain,
     &geometry::plot::Plot,
     &shading::pbr::Pbr,
@@ -45,6 +48,13 @@ const ALL: &[&dyn Workload] = &[
     &compute::narrow::Narrow::Byte,
 ];
 
+/// Scenes whose large size has ten times as much of one thing. They stay out of the mean.
+pub const TENFOLD: &[&dyn Workload] =
+    &[&geometry::triangles::MORE, &geometry::draws::MORE, &geometry::triangles::LARGER];
+
+/// What graphics workloads draw at, at each size.
+const SCREENS: [[u32; 2]; 2] = [[640, 360], [1920, 1080]];
+
 pub trait Workload: Sync {
     fn name(&self) -> &'static str;
 
@@ -52,6 +62,8 @@ pub trait Workload: Sync {
 
     /// The work in one frame, in a few words.
     fn describe(&self, size: Size) -> String;
+
+    fn demand(&self, size: Size) -> Demand;
 
     fn needs(&self) -> Needs {
         Needs::default()
@@ -64,6 +76,7 @@ pub trait Workload: Sync {
 /// What a workload takes beyond Vulkan 1.1. A driver that lacks it sits that workload out.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Needs {
+    pub instance_extensions: &'static [&'static CStr],
     pub extensions: &'static [&'static CStr],
     pub tessellation: bool,
 }
@@ -92,9 +105,12 @@ impl Size {
         }
     }
 
-    /// The extent that graphics workloads draw at.
     fn screen(self) -> [u32; 2] {
-        self.pick([640, 360], [1920, 1080])
+        self.pick(SCREENS[0], SCREENS[1])
+    }
+
+    fn pixels(self) -> u64 {
+        self.screen().map(u64::from).into_iter().product()
     }
 }
 
@@ -133,11 +149,18 @@ impl Case {
 }
 
 pub fn cases() -> impl Iterator<Item = Case> {
-    ALL.iter().flat_map(|&workload| [Size::Small, Size::Large].map(|size| Case { workload, size }))
+    sized(ALL)
+}
+
+fn sized(workloads: &'static [&dyn Workload]) -> impl Iterator<Item = Case> {
+    workloads.iter().flat_map(|&workload| [Size::Small, Size::Large].map(|size| Case { workload, size }))
 }
 
 pub fn find(name: &str) -> Result<Case> {
-    cases().find(|case| case.name() == name).context("no such workload: `scoria-bench list` names them")
+    cases()
+        .chain(sized(TENFOLD))
+        .find(|case| case.name() == name)
+        .context("no such workload: `scoria-bench list` names them")
 }
 
 /// Fails at the first value that is further than `tolerance` from the expected one.

@@ -99,10 +99,7 @@ impl Executor {
                 self.counters.add(Statistic::ComputeInvocations, invocations);
                 compute::dispatch(&self.device, shader, bindings, base, count)?;
             }
-            Command::Transfer(transfer) => {
-                let _span = trace::span("transfer", 0);
-                transfer.run(&self.device)?;
-            }
+            Command::Transfer(transfer) => transfer.run(&self.device)?,
             Command::Barrier => self.barrier()?,
             Command::SetEvent(event, set) => event.store(*set),
             Command::WaitEvent(event) => scheduler.wait_until(|| event.is_set())?,

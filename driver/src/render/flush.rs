@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::Mutex;
+use scoria_translate::trace;
 
 use super::batch::{Batch, Work};
 use super::geometry::{self, Chunk};
@@ -69,6 +70,7 @@ impl Phases {
 
     /// `ends_pass` if no more draws follow this part.
     pub fn run_round(&mut self, part: Part, progress: &mut Progress, ends_pass: bool) {
+        let _span = trace::span("pass", part.batches.len() as u64);
         self.build(part, progress);
         let (first, mut size) = (progress.drawn, 0);
         let mut chunks = Vec::with_capacity(progress.built - first);
@@ -89,6 +91,7 @@ impl Phases {
         // Neighbouring tiles read neighbouring texels, so a thread takes several in a row when there are plenty.
         let in_a_row = (tiles.count() / (self.workers.len() * JOBS_PER_THREAD)).clamp(1, MAX_TILES_IN_A_ROW);
         share(part, &self.workers, 0..tiles.count().div_ceil(in_a_row), |worker, job| {
+            let _span = trace::span("tiles", (job * in_a_row) as u64);
             (job * in_a_row..tiles.count()).take(in_a_row).for_each(|index| tiles.render(index, &mut worker.tile));
             true
         });
@@ -105,6 +108,7 @@ impl Phases {
         }
         let size = AtomicUsize::new(waiting);
         progress.built = share(part, &self.workers, progress.built..progress.ranges.len(), |worker, index| {
+            let _span = trace::span("geometry", index as u64);
             let mut chunk = self.chunks[index].lock();
             chunk.build(part, progress.ranges[index].clone(), &mut worker.geometry);
             size.fetch_add(chunk.bytes(), Ordering::Relaxed) + chunk.bytes() <= progress.round_size

@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use ash::vk;
+use scoria_translate::trace;
 
 use crate::image::{Plane, subrange};
 use crate::{BufferRange, Device, Error, Image, Result};
@@ -136,6 +137,7 @@ impl<'a> Region<'a> {
         let count = per_row * rows * slices;
         let per_task = (TASK_BYTES / (bytes * cost).max(1)).max(1);
         device.pool.for_each(count.div_ceil(per_task) as usize, |task| {
+            let _span = trace::span("bytes", per_task * bytes.min(TASK_BYTES));
             for index in (task as u64 * per_task..count).take(per_task as usize) {
                 let (start, line) = (index % per_row * TASK_BYTES, index / per_row);
                 visit(Piece { bytes: start..bytes.min(start + TASK_BYTES), row: line % rows, slice: line / rows });

@@ -12,8 +12,8 @@ use wayland_client::protocol::wl_registry::{Event, WlRegistry};
 use wayland_client::protocol::wl_surface::WlSurface;
 use wayland_client::{Connection, Dispatch, Proxy, QueueHandle, delegate_noop};
 
-use super::child::Running;
-use super::x_server::{XServer, poll};
+use scoria_tests::Running;
+use scoria_tests::x_server::{XServer, poll};
 
 pub struct Compositor {
     process: Running,

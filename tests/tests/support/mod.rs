@@ -6,7 +6,6 @@ pub mod compositor;
 pub mod log;
 pub mod presenter;
 pub mod scene;
-pub mod x_server;
 
 use std::fmt::Debug;
 

@@ -2,9 +2,9 @@
 
 use ash::prelude::VkResult;
 use ash::{ext, khr, vk};
+use scoria_tests::x_server::XServer;
 use scoria_tests::{Gpu, Options, Random, driver};
 
-use super::x_server::XServer;
 use super::{GENERAL, assert_same};
 
 /// Every window system, and plain swapchains.

@@ -3,6 +3,7 @@
 use ash::vk;
 use scoria_tests::{Gpu, Random};
 
+use crate::machine::Demand;
 use crate::workloads::{Job, Kind, Output, Size, Workload, check_bytes};
 
 pub struct Blur;
@@ -22,6 +23,10 @@ impl Workload for Blur {
     fn describe(&self, size: Size) -> String {
         let [width, height] = size.screen();
         format!("Separable blur of storage images, {width}x{height}")
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        Demand::streaming(16 * size.pixels()).shading(2 * size.pixels(), 130, 0)
     }
 
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {

@@ -5,6 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4, vec3};
 use scoria_tests::{Gpu, Random};
 
+use crate::machine::Demand;
 use crate::workloads::{Job, Kind, Output, Size, Workload};
 
 pub struct Bvh;
@@ -43,6 +44,12 @@ impl Workload for Bvh {
 
     fn describe(&self, size: Size) -> String {
         format!("{} rays through {} triangles", scale(size).1.pow(2), scale(size).0)
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        // A ray visits about fifty pairs of boxes and thirty triangles.
+        let (triangles, rays) = (scale(size).0 as u64, u64::from(scale(size).1.pow(2)));
+        Demand::streaming(64 * triangles + 4 * rays).shading(50 * rays, 50, 9).shading(30 * rays, 55, 6)
     }
 
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {

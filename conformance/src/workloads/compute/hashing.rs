@@ -3,6 +3,7 @@
 use anyhow::ensure;
 use scoria_tests::{Gpu, Random};
 
+use crate::machine::Demand;
 use crate::workloads::{Job, Kind, Output, Size, Workload};
 
 pub struct Hashing;
@@ -27,6 +28,10 @@ impl Workload for Hashing {
 
     fn describe(&self, size: Size) -> String {
         format!("xxHash32 of {} records of 64 bytes", count(size))
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        Demand::streaming(68 * u64::from(count(size))).shading(count(size).into(), 90, 0)
     }
 
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {

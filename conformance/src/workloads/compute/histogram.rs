@@ -4,6 +4,7 @@ use anyhow::ensure;
 use ash::vk;
 use scoria_tests::{Gpu, Random};
 
+use crate::machine::Demand;
 use crate::workloads::{Job, Kind, Output, Size, Workload};
 
 pub struct Histogram;
@@ -25,6 +26,10 @@ impl Workload for Histogram {
 
     fn describe(&self, size: Size) -> String {
         format!("Histogram of {} bytes by atomics", count(size))
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        Demand::streaming(count(size) as u64).shading(count(size) as u64, 3, 2)
     }
 
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {

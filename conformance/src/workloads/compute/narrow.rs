@@ -4,6 +4,7 @@ use ash::khr;
 use half::f16;
 use scoria_tests::{Gpu, Random};
 
+use crate::machine::Demand;
 use crate::workloads::{Job, Kind, Needs, Output, Size, Workload, check_values};
 
 #[derive(Clone, Copy)]
@@ -38,6 +39,11 @@ impl Workload for Narrow {
 
     fn describe(&self, size: Size) -> String {
         format!("Product of {} of order {}", self.pick("half floats", "bytes"), order(size))
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        let order = u64::from(order(size));
+        Demand::streaming(self.pick(8, 6) * order.pow(2)).shading(order.pow(3), 2, 0)
     }
 
     fn needs(&self) -> Needs {

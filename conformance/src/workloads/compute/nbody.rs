@@ -3,6 +3,7 @@
 use glam::{Vec3, Vec4};
 use scoria_tests::{Gpu, Random};
 
+use crate::machine::Demand;
 use crate::workloads::{Job, Kind, Output, Size, Workload, check_values};
 
 pub struct NBody;
@@ -25,6 +26,10 @@ impl Workload for NBody {
 
     fn describe(&self, size: Size) -> String {
         format!("Gravity between {} bodies", count(size))
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        Demand::streaming(32 * u64::from(count(size))).shading(u64::from(count(size)).pow(2), 20, 0)
     }
 
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {

@@ -2,6 +2,7 @@
 
 use scoria_tests::{Gpu, Random};
 
+use crate::machine::Demand;
 use crate::workloads::{Job, Kind, Output, Size, Workload, check_values};
 
 pub struct Saxpy;
@@ -24,6 +25,10 @@ impl Workload for Saxpy {
 
     fn describe(&self, size: Size) -> String {
         format!("SAXPY over {} MB", count(size) * 8 / (1 << 20))
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        Demand::streaming(12 * u64::from(count(size))).shading(count(size).into(), 2, 0)
     }
 
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {

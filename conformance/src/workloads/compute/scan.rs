@@ -2,6 +2,7 @@
 
 use scoria_tests::{Gpu, Random};
 
+use crate::machine::Demand;
 use crate::workloads::{Job, Kind, Output, Size, Workload, check_values};
 
 pub struct Scan {
@@ -29,6 +30,10 @@ impl Workload for Scan {
 
     fn describe(&self, size: Size) -> String {
         format!("Prefix sums of {} values in blocks", count(size))
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        Demand::streaming(8 * count(size) as u64).shading(count(size) as u64, 16, 0)
     }
 
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {

@@ -2,6 +2,7 @@
 
 use scoria_tests::{Gpu, Random};
 
+use crate::machine::Demand;
 use crate::workloads::{Job, Kind, Output, Size, Workload, check_values};
 
 pub struct Sgemm {
@@ -37,6 +38,11 @@ impl Workload for Sgemm {
 
     fn describe(&self, size: Size) -> String {
         format!("SGEMM of order {0} in {1}x{1} tiles", self.order(size), self.tile)
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        let order = u64::from(self.order(size));
+        Demand::streaming(12 * order.pow(2)).shading(order.pow(3), 2, 0)
     }
 
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {

@@ -4,6 +4,7 @@ use anyhow::ensure;
 use ash::vk;
 use scoria_tests::{Gpu, Random};
 
+use crate::machine::Demand;
 use crate::workloads::{Job, Kind, Output, Size, Workload};
 
 pub struct Sort;
@@ -26,6 +27,11 @@ impl Workload for Sort {
 
     fn describe(&self, size: Size) -> String {
         format!("Sort of {} keys in {} dispatches", 1 << stages(size), (1..=stages(size)).sum::<u32>())
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        let (keys, steps) = (1 << stages(size), (1..=stages(size).into()).sum::<u64>());
+        Demand::streaming(8 * keys).shading(steps * keys / 2, 8, 0)
     }
 
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {

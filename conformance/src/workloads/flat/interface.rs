@@ -4,6 +4,7 @@ use ash::vk;
 use glam::{Vec2, Vec3, vec2, vec4};
 use scoria_tests::{ALPHA_BLEND, Gpu, Pass, Random, sampler_info};
 
+use crate::machine::Demand;
 use crate::texture::{color_target, paint, waves};
 use crate::workloads::{Job, Kind, Output, Size, Workload};
 
@@ -29,6 +30,11 @@ impl Workload for Interface {
     fn describe(&self, size: Size) -> String {
         let [width, height] = size.screen();
         format!("{} draws of a blended quad, {width}x{height}", count(size))
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        let quads = u64::from(count(size));
+        Demand::streaming(4 * size.pixels()).triangles(2 * quads).shading(330 * quads, 70, 2)
     }
 
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {

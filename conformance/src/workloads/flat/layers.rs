@@ -4,6 +4,7 @@ use ash::vk;
 use glam::{Mat2, Vec2, Vec4, vec2, vec4};
 use scoria_tests::{ALPHA_BLEND, Gpu, Pass, sampler_info};
 
+use crate::machine::Demand;
 use crate::texture::{color_target, paint, waves};
 use crate::workloads::{Job, Kind, Output, Size, Workload};
 
@@ -13,6 +14,10 @@ pub struct Layers;
 const LAYERS: [(f32, f32); 8] =
     [(1.0, 0.0), (1.25, 0.0), (0.8, 0.0), (1.1, 0.05), (2.0, 0.0), (0.9, -0.3), (1.5, 0.0), (1.0, 0.7)];
 const TEXTURES: u32 = 4;
+
+fn texture_side(size: Size) -> u32 {
+    size.pick(256, 1024)
+}
 
 impl Workload for Layers {
     fn name(&self) -> &'static str {
@@ -28,8 +33,13 @@ impl Workload for Layers {
         format!("{} blended bilinear layers, {width}x{height}", LAYERS.len())
     }
 
+    fn demand(&self, size: Size) -> Demand {
+        let texels = u64::from(TEXTURES * texture_side(size).pow(2));
+        Demand::streaming(4 * (size.pixels() + texels)).shading(LAYERS.len() as u64 * size.pixels(), 90, 2)
+    }
+
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {
-        let texture_size = size.pick(256, 1024);
+        let texture_size = texture_side(size);
         let textures = Vec::from_iter((0..TEXTURES).map(|index| {
             let texture = paint(gpu.image(vk::Format::R8G8B8A8_UNORM, [texture_size; 2]), |at| {
                 let (coarse, fine) = (waves(at, 2 + index), waves(at, 17 + 6 * index));

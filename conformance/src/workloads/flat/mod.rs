@@ -1,4 +1,5 @@
-//! Two-dimensional work: interfaces and compositing.
+//! Two-dimensional work: interfaces, compositing and presenting.
 
 pub mod interface;
 pub mod layers;
+pub mod present;

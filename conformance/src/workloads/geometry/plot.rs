@@ -4,6 +4,7 @@ use ash::vk;
 use glam::{Vec2, vec2, vec4};
 use scoria_tests::{ALPHA_BLEND, Gpu, Pass, Random};
 
+use crate::machine::Demand;
 use crate::texture::color_target;
 use crate::workloads::{Job, Kind, Output, Size, Workload};
 
@@ -28,6 +29,11 @@ impl Workload for Plot {
     fn describe(&self, size: Size) -> String {
         let [width, height] = size.screen();
         format!("{} lines and as many points, {width}x{height}", count(size))
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        let each = u64::from(count(size));
+        Demand::streaming(4 * size.pixels() + 16 * each).triangles(2 * each).shading(each * (16 + 4), 60, 0)
     }
 
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {

@@ -5,6 +5,7 @@ use glam::camera::rh::{proj::vulkan::perspective, view::look_at_mat4};
 use glam::{Mat4, Vec3, vec3};
 use scoria_tests::{Gpu, Pass, Random, sampler_info};
 
+use crate::machine::Demand;
 use crate::mesh::{Mesh, Vertex};
 use crate::texture::{color_target, depth_target, paint, waves};
 use crate::workloads::{Job, Kind, Output, Size, Workload};
@@ -30,6 +31,12 @@ impl Workload for Skinning {
     fn describe(&self, size: Size) -> String {
         let [width, height] = size.screen();
         format!("{} skinned instances, {width}x{height}", side(size).pow(2))
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        let vertices = u64::from(side(size).pow(2)) * 21 * 33;
+        let skinned = Demand::streaming(4 * size.pixels()).triangles(2 * vertices).shading(vertices, 180, 8);
+        skinned.shading(size.pixels() / 2, 140, 4)
     }
 
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {

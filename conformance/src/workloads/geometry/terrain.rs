@@ -5,6 +5,7 @@ use glam::camera::rh::{proj::vulkan::perspective, view::look_at_mat4};
 use glam::{Vec2, Vec3, vec2, vec3};
 use scoria_tests::{Gpu, Pass, sampler_info};
 
+use crate::machine::Demand;
 use crate::texture::{color_target, depth_target, paint, waves};
 use crate::workloads::{Job, Kind, Needs, Output, Size, Workload};
 
@@ -27,6 +28,12 @@ impl Workload for Terrain {
     fn describe(&self, size: Size) -> String {
         let [width, height] = size.screen();
         format!("{} tessellated patches, {width}x{height}", side(size).pow(2))
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        let triangles = u64::from(side(size).pow(2)) * 400;
+        let displaced = Demand::streaming(4 * size.pixels()).triangles(triangles).shading(triangles / 2, 150, 6);
+        displaced.shading(size.pixels() * 3 / 4, 90, 2)
     }
 
     fn needs(&self) -> Needs {

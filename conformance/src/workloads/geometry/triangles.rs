@@ -6,21 +6,30 @@ use glam::camera::rh::{proj::vulkan::perspective, view::look_at_mat4};
 use glam::{EulerRot, Mat4, Vec3, Vec4, vec3, vec4};
 use scoria_tests::{Gpu, Image, Pass, Random, Subpass};
 
+use crate::machine::Demand;
 use crate::mesh::{Mesh, Vertex};
 use crate::texture::{color_target, depth_target};
-use crate::workloads::{Job, Kind, Output, Size, Workload};
+use crate::workloads::{Job, Kind, Output, SCREENS, Size, Workload};
 
 pub struct Triangles {
     name: &'static str,
     /// The cells of one ring, at the small and the large size.
     cells: [[u32; 2]; 2],
+    screens: [[u32; 2]; 2],
     multisampled: bool,
 }
 
-pub const FINE: Triangles = Triangles { name: "triangles", cells: [[32, 16], [100, 50]], multisampled: false };
+pub const FINE: Triangles =
+    Triangles { name: "triangles", cells: [[32, 16], [100, 50]], screens: SCREENS, multisampled: false };
+
+/// In these two, only one thing grows.
+pub const MORE: Triangles =
+    Triangles { name: "more-triangles", cells: [[25, 20], [100, 50]], screens: [SCREENS[1]; 2], ..FINE };
+pub const LARGER: Triangles =
+    Triangles { name: "more-pixels", cells: [[16, 8]; 2], screens: [[607, 342], SCREENS[1]], ..FINE };
 
 /// Coarser rings, with four samples a pixel that the pass resolves.
-pub const MULTISAMPLED: Triangles = Triangles { name: "msaa", cells: [[16, 8], [32, 16]], multisampled: true };
+pub const MULTISAMPLED: Triangles = Triangles { name: "msaa", cells: [[16, 8], [32, 16]], multisampled: true, ..FINE };
 
 const COLUMNS: u32 = 10;
 const ROWS: u32 = 5;
@@ -36,6 +45,14 @@ struct Scene {
 impl Triangles {
     fn cells(&self, size: Size) -> [u32; 2] {
         size.pick(self.cells[0], self.cells[1])
+    }
+
+    fn screen(&self, size: Size) -> [u32; 2] {
+        size.pick(self.screens[0], self.screens[1])
+    }
+
+    fn count(&self, size: Size) -> u32 {
+        COLUMNS * ROWS * 2 * self.cells(size).iter().product::<u32>()
     }
 
     fn pass<'g>(&self, gpu: &'g Gpu, target: &Image<'g>, extent: [u32; 2]) -> Pass<'g> {
@@ -65,9 +82,13 @@ impl Workload for Triangles {
     }
 
     fn describe(&self, size: Size) -> String {
-        let ([width, height], [around, along]) = (size.screen(), self.cells(size));
+        let [width, height] = self.screen(size);
         let kind = if self.multisampled { "triangles at 4x MSAA" } else { "small lit triangles" };
-        format!("{} {kind}, {width}x{height}", COLUMNS * ROWS * around * along * 2)
+        format!("{} {kind}, {width}x{height}", self.count(size))
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        Demand::streaming(4 * size.pixels()).triangles(self.count(size).into()).shading(size.pixels() / 2, 110, 0)
     }
 
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {
@@ -77,8 +98,8 @@ impl Workload for Triangles {
         let light = vec3(0.4, 0.7, 0.6).normalize();
         let scene = gpu.buffer(&[Scene { camera, eye: eye.extend(1.0), light: light.extend(0.0) }]);
 
-        let target = color_target(gpu, vk::Format::R8G8B8A8_UNORM, size.screen());
-        let pass = self.pass(gpu, &target, size.screen());
+        let target = color_target(gpu, vk::Format::R8G8B8A8_UNORM, self.screen(size));
+        let pass = self.pass(gpu, &target, self.screen(size));
         let pipeline = (pass.pipeline(include_str!("shaders/triangles.vert"), include_str!("shaders/triangles.frag")))
             .vertices::<Vertex>(&Vertex::ATTRIBUTES[..2])
             .bindings(&[scene.uniform()])

@@ -5,6 +5,7 @@ use glam::camera::rh::{proj::vulkan::perspective, view::look_at_mat4};
 use glam::{Mat4, Vec2, Vec3, vec2, vec3};
 use scoria_tests::{Binding, Gpu, Pass, sampler_info};
 
+use crate::machine::Demand;
 use crate::mesh::{Mesh, Vertex};
 use crate::texture::{color_target, waves};
 use crate::workloads::{Job, Kind, Output, Size, Workload};
@@ -23,6 +24,11 @@ impl Workload for Anisotropic {
     fn describe(&self, size: Size) -> String {
         let [width, height] = size.screen();
         format!("Two BC1 textures at 16x, {width}x{height}")
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        // About three taps in each of two levels of each texture.
+        Demand::streaming(4 * size.pixels()).shading(12 * size.pixels(), 50, 2)
     }
 
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {

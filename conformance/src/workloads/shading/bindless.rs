@@ -6,6 +6,7 @@ use glam::camera::rh::{proj::vulkan::perspective, view::look_at_mat4};
 use glam::{Vec3, Vec4, vec3};
 use scoria_tests::{Binding, Gpu, Pass, Random, sampler_info};
 
+use crate::machine::Demand;
 use crate::mesh::{Mesh, Vertex};
 use crate::texture::{color_target, depth_target, paint, waves};
 use crate::workloads::{Job, Kind, Needs, Output, Size, Workload};
@@ -36,6 +37,11 @@ impl Workload for Bindless {
     fn describe(&self, size: Size) -> String {
         let [width, height] = size.screen();
         format!("{OBJECTS} objects, {TEXTURES} textures, {width}x{height}")
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        let triangles = u64::from(OBJECTS) * size.pick(96, 320);
+        Demand::streaming(4 * size.pixels()).triangles(triangles).shading(size.pixels() * 3 / 4, 300, 8)
     }
 
     fn needs(&self) -> Needs {

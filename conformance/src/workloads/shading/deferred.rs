@@ -7,6 +7,7 @@ use scoria_tests::{
 };
 
 use super::yard::{EYE, camera, material, objects};
+use crate::machine::Demand;
 use crate::mesh::Vertex;
 use crate::texture::color_target;
 use crate::workloads::{Job, Kind, Output, Size, Workload};
@@ -30,6 +31,11 @@ impl Workload for Deferred {
     fn describe(&self, size: Size) -> String {
         let [width, height] = size.screen();
         format!("{LIGHTS} deferred lights and bloom, {width}x{height}")
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        let lit = Demand::streaming(20 * size.pixels()).shading(size.pixels(), 400 + 45 * LIGHTS as u64, 12);
+        lit.shading(size.pixels() / 3, 800, 56).shading(size.pixels(), 160, 8)
     }
 
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {

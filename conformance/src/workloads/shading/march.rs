@@ -3,6 +3,7 @@
 use ash::vk;
 use scoria_tests::{Gpu, Pass};
 
+use crate::machine::Demand;
 use crate::texture::color_target;
 use crate::workloads::{Job, Kind, Output, Size, Workload};
 
@@ -24,6 +25,12 @@ impl Workload for March {
     fn describe(&self, size: Size) -> String {
         let [width, height] = screen(size);
         format!("Ray marching with soft shadows, {width}x{height}")
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        let pixels = screen(size).map(u64::from).into_iter().product::<u64>();
+        // About thirty steps for each pixel.
+        Demand::streaming(4 * pixels).shading(30 * pixels, 40, 0)
     }
 
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {

@@ -8,6 +8,7 @@ use glam::{Mat4, Vec3, Vec4, vec3, vec4};
 use scoria_tests::{Gpu, Pass, sampler_info};
 
 use super::yard::{EYE, camera, material, objects};
+use crate::machine::Demand;
 use crate::mesh::Vertex;
 use crate::texture::{color_target, depth_target};
 use crate::workloads::{Job, Kind, Output, Size, Workload};
@@ -37,6 +38,11 @@ impl Workload for Pbr {
     fn describe(&self, size: Size) -> String {
         let [width, height] = size.screen();
         format!("Textured PBR scene with shadows, {width}x{height}")
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        let triangles = size.pick(24 * 12, 48 * 24) * 2 * 48;
+        Demand::streaming(12 * size.pixels()).triangles(2 * triangles).shading(size.pixels(), 1200, 30)
     }
 
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {

@@ -5,6 +5,7 @@ use std::iter::repeat;
 use ash::vk;
 use scoria_tests::Gpu;
 
+use crate::machine::Demand;
 use crate::texture::{color_target, depth_target};
 use crate::workloads::{Job, Kind, Output, Size, Workload, check_bytes, check_values};
 
@@ -22,6 +23,10 @@ impl Workload for Clears {
     fn describe(&self, size: Size) -> String {
         let [width, height] = size.screen();
         format!("Clears of colour, depth and a buffer, {width}x{height}")
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        Demand::streaming(12 * size.pixels())
     }
 
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {

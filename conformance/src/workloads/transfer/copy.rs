@@ -3,6 +3,7 @@
 use ash::vk;
 use scoria_tests::{Gpu, Random};
 
+use crate::machine::Demand;
 use crate::workloads::{Job, Kind, Output, Size, Workload, check_values};
 
 pub struct BufferCopy;
@@ -22,6 +23,10 @@ impl Workload for BufferCopy {
 
     fn describe(&self, size: Size) -> String {
         format!("Buffer copy of {} MB", megabytes(size))
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        Demand::streaming(2 * ((megabytes(size) as u64) << 20))
     }
 
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {

@@ -3,6 +3,7 @@
 use ash::vk;
 use scoria_tests::{Gpu, Random};
 
+use crate::machine::Demand;
 use crate::workloads::{Job, Kind, Output, Size, Workload, check_bytes};
 
 pub struct ImageCopy;
@@ -19,6 +20,10 @@ impl Workload for ImageCopy {
     fn describe(&self, size: Size) -> String {
         let [width, height] = size.screen();
         format!("Image copy and read-back of RGBA8, {width}x{height}")
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        Demand::streaming(16 * size.pixels())
     }
 
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {

@@ -3,6 +3,7 @@
 use ash::vk;
 use scoria_tests::{Gpu, Random};
 
+use crate::machine::Demand;
 use crate::workloads::{Job, Kind, Output, Size, Workload, check_bytes};
 
 pub struct Mipmaps;
@@ -22,6 +23,11 @@ impl Workload for Mipmaps {
 
     fn describe(&self, size: Size) -> String {
         format!("Upload and mip chain of RGBA8, {0}x{0}", side(size))
+    }
+
+    fn demand(&self, size: Size) -> Demand {
+        let texels = u64::from(side(size).pow(2));
+        Demand::streaming(texels * 4 * 7 / 3).shading(texels / 3, 16, 0)
     }
 
     fn prepare<'g>(&self, gpu: &'g Gpu, size: Size) -> Job<'g> {

@@ -15,6 +15,7 @@ use std::ops::Range;
 use bytemuck::Zeroable;
 pub use cull::pixel_span;
 use fearless_simd::dispatch;
+use scoria_translate::trace;
 pub use state::{GeometryState, SUBPIXELS};
 
 use self::assembly::Assembler;
@@ -142,7 +143,7 @@ impl Chunk {
         for batch in batches {
             match &part.batches[batch].work {
                 Work::Draw(draw, bindings, primitives) => {
-                    let _span = scoria_translate::trace::span("draw", primitives.weight() as u64);
+                    let _span = trace::span("draw", primitives.weight() as u64);
                     let mut sink = Sink {
                         part,
                         draw: &part.draws[*draw],

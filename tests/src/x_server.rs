@@ -9,7 +9,7 @@ use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{ConfigureWindowAux, ConnectionExt, ImageFormat, MapState, Window, WindowClass};
 use x11rb::xcb_ffi::XCBConnection;
 
-use super::child::Running;
+use crate::Running;
 
 pub struct XServer {
     pub connection: XCBConnection,
@@ -67,6 +67,12 @@ impl XServer {
             let state = |window| self.connection.get_window_attributes(window).unwrap().reply().unwrap().map_state;
             windows.into_iter().find(|&window| state(window) == MapState::VIEWABLE).ok_or("no window appeared".into())
         })
+    }
+
+    pub fn pixel(&self, window: Window, [x, y]: [u32; 2]) -> [u8; 3] {
+        let image = self.connection.get_image(ImageFormat::Z_PIXMAP, window, x as i16, y as i16, 1, 1, !0).unwrap();
+        let bgr = image.reply().unwrap().data;
+        [bgr[2], bgr[1], bgr[0]]
     }
 
     /// Reads the top left of `window` as RGB pixels until `check` accepts them, or fails with its last complaint.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use scoria_translate::ir::Op;
 use scoria_translate::{
-    BuiltIn, Compiler, ImageAction, Interpolation, Intrinsic, Key, MemoryCache, Slot, cache, spirv, tgsi,
+    BuiltIn, Compiler, Dimension, ImageAction, Interpolation, Intrinsic, Key, MemoryCache, Slot, cache, spirv, tgsi,
 };
 
 use crate::variants::Variants;
@@ -30,6 +30,8 @@ pub(crate) struct Traits {
     pub outputs: Vec<Slot>,
     pub writes_memory: bool,
     pub discards: bool,
+    /// Other than input attachments.
+    pub reads_images: bool,
     pub reads_sample_mask: bool,
     /// The highest stream that it emits vertices to.
     pub last_stream: u8,
@@ -133,6 +135,7 @@ impl Traits {
                 Intrinsic::BuiltIn(BuiltIn::SampleMask, _) => traits.reads_sample_mask = true,
                 Intrinsic::EmitVertex(stream) => traits.last_stream = traits.last_stream.max(stream),
                 Intrinsic::Image(ref image) => {
+                    traits.reads_images |= image.dimension != Dimension::Subpass;
                     traits.has_atomics |= matches!(image.action, ImageAction::Atomic(_));
                 }
                 _ => {}

@@ -14,11 +14,16 @@ pub fn format(format: vk::Format) -> Result<&'static Format> {
     Ok(Format::of(format).ok_or_else(|| driver::Error::Unsupported(format!("the format {format:?}")))?)
 }
 
+pub fn is_attachment_only(usage: vk::ImageUsageFlags) -> bool {
+    !usage.intersects(vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::STORAGE)
+}
+
 pub fn create_image(_: &Device, info: &In<vk::ImageCreateInfo>, new: New<Arc<Image>>) -> Result {
     new.create(unbound_image(info)?)
 }
 
 fn unbound_image(info: &In<vk::ImageCreateInfo>) -> Result<Arc<Image>> {
+    let stencil_usage = info.next::<vk::ImageStencilUsageCreateInfo>();
     Ok(Image::new(&ImageInfo {
         image_type: info.image_type,
         format: format(info.format)?,
@@ -27,6 +32,9 @@ fn unbound_image(info: &In<vk::ImageCreateInfo>) -> Result<Arc<Image>> {
         layers: info.array_layers,
         samples: info.samples.as_raw(),
         linear: info.tiling == vk::ImageTiling::LINEAR,
+        is_attachment_only: is_attachment_only(
+            info.usage | stencil_usage.map(|it| it.stencil_usage).unwrap_or_default(),
+        ),
         flags: info.flags,
     })?)
 }

@@ -187,7 +187,7 @@ impl<'g> PassBuilder<'g> {
     }
 }
 
-/// Makes each subpass wait for the one before, and the pass for the commands around it.
+/// Makes each subpass wait for the same pixel of the one before, and the pass for the commands around it.
 fn dependencies(subpasses: u32) -> Vec<vk::SubpassDependency> {
     let order: Vec<_> = [vk::SUBPASS_EXTERNAL].into_iter().chain(0..subpasses).chain([vk::SUBPASS_EXTERNAL]).collect();
     let stages = |subpass| match subpass {
@@ -196,6 +196,11 @@ fn dependencies(subpasses: u32) -> Vec<vk::SubpassDependency> {
     };
     let dependency = |&[before, after]: &[u32; 2]| {
         vk::SubpassDependency::default()
+            .dependency_flags(if before.max(after) < subpasses {
+                vk::DependencyFlags::BY_REGION
+            } else {
+                Default::default()
+            })
             .src_subpass(before)
             .dst_subpass(after)
             .src_stage_mask(stages(before))

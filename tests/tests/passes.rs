@@ -116,3 +116,52 @@ fn a_pass_samples_what_the_one_before_drew() {
     let picture = on_canvas(&gpu, |pass| fill(&gpu, pass, mirror, &bindings));
     assert_near(&picture, &Vec::from_iter(Triangle::paint(&triangles).into_iter().rev()), 1e-5);
 }
+
+#[test]
+fn an_opaque_draw_hides_nothing_that_an_earlier_subpass_drew_elsewhere() {
+    let gpu = Gpu::default();
+    let [first, second, depth] =
+        [RGBA32F, RGBA32F, vk::Format::D32_SFLOAT].map(|format| gpu.image(format, EXTENT).build());
+    let attachments = [first.cleared([0f32; 4]), second.cleared([0f32; 4]), depth.cleared_depth(1.0, 0)];
+    let subpasses = [0, 1].map(|color| Subpass { colors: vec![color], depth: Some(2), ..Subpass::default() });
+    let pass = Pass::builder(&attachments).subpasses(&subpasses).build();
+    let pipelines =
+        [0, 1].map(|subpass| Shaders::default().pipeline(&pass).subpass(subpass).depth(vk::CompareOp::LESS).build());
+    let vertices = gpu.buffer(&[rectangle(WHOLE, 0.5, RED), rectangle(WHOLE, 0.25, GREEN)]);
+    gpu.run(|commands| {
+        commands.vertices(&vertices).pass(&pass, |commands| {
+            let drawn = commands.bind(&pipelines[0]).draw(6, 1, 0, 0);
+            drawn.next_subpass(vk::SubpassContents::INLINE).bind(&pipelines[1]).draw(6, 1, 6, 0)
+        })
+    });
+    assert_same(&first.read(), &at_centers(|_| RED));
+    assert_same(&second.read(), &at_centers(|_| GREEN));
+}
+
+#[test]
+fn a_later_subpass_samples_what_an_earlier_one_drew() {
+    let copy = "
+        layout(binding = 0) uniform sampler2D image;
+        layout(location = 0) out vec4 result;
+        void main() { result = texelFetch(image, ivec2(gl_FragCoord.xy), 0); }";
+    let (gpu, triangles) = (Gpu::default(), Triangle::scatter(4, 20, 50.0));
+    let [first, second] = [(); 2].map(|()| gpu.image(RGBA32F, EXTENT).build());
+    let subpasses = [0, 1].map(|color| Subpass { colors: vec![color], ..Subpass::default() });
+    let pass =
+        Pass::builder(&[first.cleared([0f32; 4]), second.loaded()]).subpasses(&subpasses).feedback_loop().build();
+    let sampled = first.sampled(sampler_info(vk::Filter::NEAREST, vk::SamplerAddressMode::REPEAT));
+    let draw = Shaders::default().pipeline(&pass).build();
+    let copy = pass.pipeline(FULL_SCREEN, copy).subpass(1).bindings(&[sampled]).build();
+    let vertices = gpu.buffer(&Triangle::vertices(&triangles));
+    gpu.run(|commands| {
+        commands.vertices(&vertices).pass(&pass, |commands| {
+            commands
+                .bind(&draw)
+                .draw(60, 1, 0, 0)
+                .next_subpass(vk::SubpassContents::INLINE)
+                .bind(&copy)
+                .draw(3, 1, 0, 0)
+        })
+    });
+    assert_same(&second.read(), &Triangle::paint(&triangles));
+}

@@ -73,6 +73,7 @@ fn image_with_levels(device: &Device, format: vk::Format, size: [u32; 2], levels
         layers: 1,
         samples: 1,
         linear: false,
+        is_attachment_only: false,
         flags: vk::ImageCreateFlags::empty(),
     })?;
     image.bind(Memory::allocate(image.size())?, 0)?;

@@ -33,6 +33,7 @@ pub fn info(format: vk::Format, width: u32, height: u32) -> ImageInfo {
         layers: 1,
         samples: 1,
         linear: false,
+        is_attachment_only: false,
         flags: vk::ImageCreateFlags::MUTABLE_FORMAT,
     }
 }

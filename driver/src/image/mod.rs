@@ -34,6 +34,8 @@ pub struct ImageInfo {
     pub samples: u32,
     /// Rows are tightly packed, for the host to read and write.
     pub linear: bool,
+    /// Shaders cannot read it, except as an input attachment.
+    pub is_attachment_only: bool,
     pub flags: vk::ImageCreateFlags,
 }
 

@@ -133,11 +133,11 @@ impl Executor {
 
     fn barrier(&mut self) -> Result<()> {
         if self.rendering.is_some() {
-            self.renderer.flush()?;
+            self.renderer.barrier();
         } else {
             transfer::decode_written_blocks(&self.device)?;
+            self.finish_queries();
         }
-        self.finish_queries();
         Ok(())
     }
 

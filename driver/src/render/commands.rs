@@ -17,8 +17,8 @@ pub struct Rendering {
     pub colors: SmallVec<[Option<Attachment>; 4]>,
     pub depth: Option<Attachment>,
     pub stencil: Option<Attachment>,
-    /// Without them, each colour attachment has its own number, and depth and stencil have none.
-    pub inputs: Option<InputIndices>,
+    /// Without one, draws use every attachment. Each colour then has its own number as its input attachment index.
+    pub subpass: Option<Arc<Subpass>>,
     /// If more than one, attachments with a single sample have so many during the pass.
     pub samples: u32,
 }
@@ -44,6 +44,14 @@ impl Attachment {
     }
 }
 
+/// The attachments of a [`Rendering`] that some of its draws use.
+pub struct Subpass {
+    /// For each of its colour attachments, the rendering's.
+    pub colors: Vec<Option<usize>>,
+    pub has_depth_stencil: bool,
+    pub inputs: InputIndices,
+}
+
 /// Attachments that shaders may read, each after its input attachment index if it needs one.
 pub type InputIndices = Arc<[(Option<u32>, AttachmentSlot)]>;
 
@@ -63,6 +71,8 @@ pub enum RenderingChange {
     /// The fragment output that each colour attachment takes. It starts as the attachment's own number.
     Locations(SmallVec<[u32; 4]>),
     Inputs(InputIndices),
+    /// Also a barrier.
+    NextSubpass(Arc<Subpass>),
     /// A counter holds the byte offset at which its buffer goes on.
     BeginFeedback {
         buffers: FeedbackBuffers,

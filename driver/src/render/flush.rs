@@ -17,8 +17,8 @@ const JOBS_PER_THREAD: usize = 24;
 const MAX_TILES_IN_A_ROW: usize = 8;
 /// The least and the most that a chunk weighs, in indices.
 const CHUNK_WEIGHTS: (usize, usize) = (1024, 24 * 1024);
-/// What it weighs in a part whose size is not known beforehand.
-const AMPLIFIED_CHUNK_WEIGHT: usize = 3072;
+/// The chunks that a part of unknown size is cut into, on any number of threads.
+const CHUNKS_FOR_ROUNDS: usize = 64;
 
 /// Memory that is kept from pass to pass.
 pub struct Phases {
@@ -34,8 +34,8 @@ struct Worker {
 
 /// How far a flush has come.
 ///
-/// Shaders decide how much tessellation and geometry stages make, so a part with them is drawn in rounds: each ends
-/// with the chunk that takes it past [`PART_SIZE`]. Where that is depends on the commands alone.
+/// What tessellation, geometry shaders and transform feedback make is not known beforehand. So they are drawn in rounds,
+/// each ending with the chunk that takes it past [`PART_SIZE`]. Where that is depends on the commands alone.
 pub struct Progress {
     ranges: Vec<Range<usize>>,
     round_size: usize,
@@ -55,13 +55,14 @@ impl Phases {
     }
 
     pub fn start(&mut self, part: Part) -> Progress {
-        let (weight, round_size) = if part.draws.iter().any(|draw| draw.stages.amplification() > 1) {
-            (AMPLIFIED_CHUNK_WEIGHT, PART_SIZE)
-        } else {
-            let total: usize = part.batches.iter().map(Batch::weight).sum();
-            ((total / (self.workers.len() * CHUNKS_PER_THREAD)).clamp(CHUNK_WEIGHTS.0, CHUNK_WEIGHTS.1), usize::MAX)
-        };
-        let ranges = chunk_ranges(part, weight);
+        let (chunks, round_size) =
+            if part.draws.iter().any(|draw| draw.feedback.is_some() || draw.stages.amplification() > 1) {
+                (CHUNKS_FOR_ROUNDS, PART_SIZE)
+            } else {
+                (self.workers.len() * CHUNKS_PER_THREAD, usize::MAX)
+            };
+        let total: usize = part.batches.iter().map(Batch::weight).sum();
+        let ranges = chunk_ranges(part, (total / chunks).clamp(CHUNK_WEIGHTS.0, CHUNK_WEIGHTS.1));
         if self.chunks.len() < ranges.len() {
             self.chunks.resize_with(ranges.len(), Mutex::default);
         }

@@ -8,6 +8,7 @@ mod commands;
 mod feedback;
 mod flush;
 mod geometry;
+mod hazards;
 mod kernels;
 mod lines;
 mod outputs;
@@ -28,6 +29,7 @@ pub(crate) use kernels::resolve::combine_samples;
 use self::batch::{Batch, Clear, Work};
 use self::feedback::Feedback;
 use self::flush::{Phases, Progress};
+use self::hazards::Hazards;
 use self::prepared::{Prepared, Variant};
 use self::target::{Rect, Target};
 use crate::query::Counters;
@@ -44,6 +46,7 @@ pub struct Renderer {
     /// The rendering has not changed since the last draw was prepared.
     is_last_draw_current: bool,
     part_size: usize,
+    hazards: Hazards,
     counters: Counters,
     feedback: Option<Arc<Feedback>>,
     /// Transform feedback that has ended, with the counters that the next flush writes.
@@ -70,6 +73,7 @@ impl Renderer {
             batches: Vec::new(),
             is_last_draw_current: false,
             part_size: 0,
+            hazards: Hazards::default(),
             counters: Counters::default(),
             feedback: None,
             ended_feedback: Vec::new(),
@@ -88,6 +92,10 @@ impl Renderer {
         match change {
             RenderingChange::Locations(locations) => self.target.locations.clone_from(locations),
             RenderingChange::Inputs(inputs) => self.target.inputs = Some(inputs.clone()),
+            RenderingChange::NextSubpass(subpass) => {
+                self.barrier();
+                self.target.enter(subpass);
+            }
             RenderingChange::BeginFeedback { buffers, counters } => {
                 if counters.iter().any(Option::is_some) {
                     self.settle_feedback();
@@ -113,10 +121,10 @@ impl Renderer {
             return Ok(());
         }
         if !state.graphics.feedback_loop.is_empty() && self.target.has_clears() {
-            self.flush()?;
+            self.run(false);
         }
         if self.draws.last().is_some_and(|last| last.tile.samples != self.target.samples(&state.graphics)) {
-            self.flush()?;
+            self.run(false);
         }
         let variant = Variant::new(&self.device, state, batch::packs_instances(range), &self.counters);
         let previous = self.draws.last().filter(|_| self.is_last_draw_current);
@@ -134,12 +142,17 @@ impl Renderer {
             self.part_size += size_of::<Prepared>();
         }
         let prepared = self.draws.last().expect("one was just made");
+        let reach = prepared.reach;
         let (assembly, amplification, index_size) =
             (prepared.stages.assembly, prepared.stages.amplification(), geometry::bytes_per_index(prepared));
+        if self.hazards.blocks(reach) {
+            self.run(false);
+        }
         for view in self.target.views() {
             for primitives in batch::split(assembly, amplification, indices, range) {
                 // A batch's vertices take whole vectors.
                 let size = primitives.weight().next_multiple_of(vector::LANES) * index_size;
+                self.hazards.add(reach);
                 self.push(
                     Batch { layer: view, work: Work::Draw(self.draws.len() - 1, state.bindings.clone(), primitives) },
                     size,
@@ -150,7 +163,7 @@ impl Renderer {
     }
 
     pub fn clear(&mut self, slot: AttachmentSlot, value: ClearValue, rect: &vk::ClearRect) -> Result<()> {
-        let Some(attachment) = self.target.find(slot) else { return Ok(()) };
+        let Some(attachment) = self.target.find_drawn(slot) else { return Ok(()) };
         let clear =
             Clear { attachment, words: self.target.attachments[attachment].encode(value), rect: Rect::from(rect.rect) };
         for layer in self.target.layers_of(rect) {
@@ -159,10 +172,12 @@ impl Renderer {
         Ok(())
     }
 
-    /// Finishes the pending draws, and writes the attachments to memory.
-    pub fn flush(&mut self) -> Result<()> {
-        self.run(false);
-        Ok(())
+    /// Later draws see all that earlier ones have done.
+    pub fn barrier(&mut self) {
+        let has_images = self.target.drawn().any(|attachment| !attachment.source.view.image.info.is_attachment_only);
+        if self.hazards.barrier(has_images) {
+            self.run(false);
+        }
     }
 
     pub fn end(&mut self) -> Result<()> {
@@ -210,5 +225,6 @@ impl Renderer {
         self.draws.drain(..self.draws.len().saturating_sub(1));
         self.batches.clear();
         self.part_size = 0;
+        self.hazards = Hazards::default();
     }
 }

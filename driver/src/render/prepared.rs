@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::DrawState;
 use super::feedback::Feedback;
 use super::geometry::GeometryState;
+use super::hazards::Reach;
 use super::kernels::fragment::{FragmentKey, FragmentProgram, Uniforms};
 use super::lines::{LineCoord, LineStyle};
 use super::stages::{self, AttributeSource, Stages};
@@ -27,6 +28,7 @@ pub struct Prepared {
     /// At least one.
     pub viewports: SmallVec<[Viewport; 1]>,
     pub tile: TileState,
+    pub reach: Reach,
     /// Absent when the rasteriser's own depth test is all that the draw needs.
     pub fragment: Option<Arc<FragmentProgram>>,
     pub counters: Counters,
@@ -75,8 +77,8 @@ impl Prepared {
         let (graphics, packs_instances) = (&*state.graphics, variant.packs_instances);
         let twin =
             previous.filter(|previous| Arc::ptr_eq(&previous.graphics, &state.graphics) && previous.variant == variant);
-        let (stages, tile, fragment) = if let Some(twin) = twin {
-            (twin.stages.clone(), twin.tile, twin.fragment.clone())
+        let (stages, tile, reach, fragment) = if let Some(twin) = twin {
+            (twin.stages.clone(), twin.tile, twin.reach, twin.fragment.clone())
         } else {
             let [.., fragment_resources] = &variant.resources;
             let corners = stages::final_corners(graphics)?;
@@ -90,7 +92,12 @@ impl Prepared {
                 || needs_kernel.then(|| FragmentProgram::get(device, shader, key.clone())).transpose(),
                 || Stages::new(graphics, &variant.resources, varyings.clone(), packs_instances, feedback.is_some()),
             );
-            (stages?, TileState::new(graphics, target, &key, corners), fragment?)
+            (
+                stages?,
+                TileState::new(graphics, target, &key, corners),
+                Reach::new(graphics, &key, feedback.is_some()),
+                fragment?,
+            )
         };
         let attributes = graphics
             .attributes
@@ -115,6 +122,7 @@ impl Prepared {
             attributes,
             viewports,
             tile,
+            reach,
             fragment,
             counters,
             feedback,

@@ -12,7 +12,7 @@ use super::kernels::depth_stencil::depth_scale;
 use super::kernels::resolve;
 use super::tile::Plane;
 use super::vector::set_bits;
-use super::{Attachment, AttachmentSlot, ClearValue, InputIndices, Rendering};
+use super::{Attachment, AttachmentSlot, ClearValue, InputIndices, Rendering, Subpass};
 use crate::{Device, Error, Format, GraphicsState, MAX_FRAMEBUFFER_SIZE, MAX_SAMPLES, Result};
 
 pub const TILE_SIZE: i32 = 64;
@@ -115,6 +115,9 @@ pub struct Target {
     /// See [`super::RenderingChange::Locations`].
     pub locations: SmallVec<[u32; 4]>,
     pub inputs: Option<InputIndices>,
+    subpass: Option<Arc<Subpass>>,
+    /// Counts the subpasses of the rendering.
+    pub subpass_number: u32,
     /// Depths outside zero and one are kept.
     pub is_depth_unrestricted: bool,
     /// See [`Rendering::samples`].
@@ -130,7 +133,7 @@ impl Target {
             area: largest.intersect(rendering.area.into()),
             layers,
             view_mask,
-            inputs: rendering.inputs.clone(),
+
             least_samples: rendering.samples,
             ..Self::default()
         };
@@ -141,6 +144,7 @@ impl Target {
         target.bind(device, AttachmentSlot::Stencil, vk::ImageAspectFlags::STENCIL, rendering.stencil.as_ref())?;
         target.is_depth_unrestricted = device.has_unrestricted_depth
             && target.planes(AttachmentSlot::Depth).is_some_and(|planes| depth_scale(planes.format).is_none());
+        rendering.subpass.iter().for_each(|subpass| target.enter(subpass));
         Ok(target)
     }
 
@@ -173,8 +177,32 @@ impl Target {
         self.attachments.iter().position(|attachment| attachment.slot == slot)
     }
 
+    pub fn enter(&mut self, subpass: &Arc<Subpass>) {
+        (self.subpass, self.inputs) = (Some(subpass.clone()), Some(subpass.inputs.clone()));
+        self.subpass_number += 1;
+    }
+
+    /// Finds a slot of the current subpass, and not one of the rendering.
+    pub fn find_drawn(&self, slot: AttachmentSlot) -> Option<usize> {
+        self.find(match (&self.subpass, slot) {
+            (None, _) => slot,
+            (Some(subpass), AttachmentSlot::Color(index)) => AttachmentSlot::Color((*subpass.colors.get(index)?)?),
+            (Some(subpass), _) => subpass.has_depth_stencil.then_some(slot)?,
+        })
+    }
+
+    /// The attachments of the current subpass.
+    pub fn drawn(&self) -> impl Iterator<Item = &BoundAttachment> {
+        self.attachments.iter().filter(|attachment| match (&self.subpass, attachment.slot) {
+            (None, _) => true,
+            (Some(subpass), AttachmentSlot::Color(index)) => subpass.colors.contains(&Some(index)),
+            (Some(subpass), _) => subpass.has_depth_stencil,
+        })
+    }
+
+    /// Of a slot of the current subpass.
     pub fn planes(&self, slot: AttachmentSlot) -> Option<Planes> {
-        self.find(slot).map(|index| self.attachments[index].planes)
+        self.find_drawn(slot).map(|index| self.attachments[index].planes)
     }
 
     /// See [`InputIndices`].

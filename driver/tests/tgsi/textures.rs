@@ -22,6 +22,7 @@ fn texture(format: vk::Format) -> Arc<ImageView> {
         layers: LAYERS,
         samples: 1,
         linear: false,
+        is_attachment_only: false,
         flags: vk::ImageCreateFlags::CUBE_COMPATIBLE,
     })
     .unwrap();

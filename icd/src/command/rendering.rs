@@ -14,7 +14,6 @@ pub fn begin_render_pass<Contents>(buffer: &mut CommandBuffer, info: &In<vk::Ren
 
 pub fn next_subpass(buffer: &mut CommandBuffer, _: vk::SubpassContents) {
     if let Some(pass) = &mut buffer.pass {
-        buffer.recorder.end_rendering();
         pass.begin_next_subpass(&mut buffer.recorder);
     }
 }
@@ -59,7 +58,7 @@ pub fn begin_rendering(buffer: &mut CommandBuffer, info: &In<vk::RenderingInfo>)
         colors: colors.iter().map(|color| attachment(color, |value| value)).collect(),
         depth: member!(*info.p_depth_attachment).and_then(|depth| attachment(depth, depth_of)),
         stencil: member!(*info.p_stencil_attachment).and_then(|stencil| attachment(stencil, stencil_of)),
-        inputs: None,
+        subpass: None,
         samples,
     });
 }

@@ -1,6 +1,6 @@
 //! Both versions of a render pass's create info, read into the shape of the second.
 //!
-//! Layouts and dependencies are left out: images have one layout, and subpasses run in order.
+//! Layouts are left out, since images have only one.
 
 use ash::vk;
 
@@ -12,9 +12,14 @@ use crate::image::format;
 pub struct Description {
     pub attachments: Vec<Attachment>,
     pub subpasses: Vec<Subpass>,
+    /// The source and the destination of each dependency that is not by region.
+    pub global_dependencies: Vec<(usize, usize)>,
 }
 
+#[derive(Default)]
 pub struct Attachment {
+    pub samples: u32,
+    pub may_alias: bool,
     pub aspects: vk::ImageAspectFlags,
     /// The aspects that are cleared at first use.
     pub cleared: vk::ImageAspectFlags,
@@ -26,7 +31,7 @@ pub struct Attachment {
 /// An index into the attachments, unless the slot is unused.
 pub type Reference = Option<usize>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Subpass {
     pub view_mask: u32,
     /// See [`scoria_driver::Rendering::samples`].
@@ -59,6 +64,17 @@ macro_rules! subpass {
     }};
 }
 
+/// Likewise for the dependencies of a pass.
+macro_rules! global_dependencies {
+    ($info:ident) => {
+        member!($info.p_dependencies[dependency_count])
+            .iter()
+            .filter(|dependency| !dependency.dependency_flags.contains(vk::DependencyFlags::BY_REGION))
+            .map(|dependency| (dependency.src_subpass as usize, dependency.dst_subpass as usize))
+            .collect()
+    };
+}
+
 trait Referent {
     fn referent(&self) -> Reference;
 }
@@ -81,6 +97,7 @@ impl Description {
             Attachment::new(&vk::AttachmentDescription2 {
                 flags: attachment.flags,
                 format: attachment.format,
+                samples: attachment.samples,
                 load_op: attachment.load_op,
                 store_op: attachment.store_op,
                 stencil_load_op: attachment.stencil_load_op,
@@ -94,7 +111,11 @@ impl Description {
             view_mask: view_masks.get(index).map_or(0, |mask| **mask),
             ..subpass!(subpass)
         });
-        Ok(Self { attachments: attachments.collect::<Result<_>>()?, subpasses: subpasses.collect() })
+        Ok(Self {
+            attachments: attachments.collect::<Result<_>>()?,
+            subpasses: subpasses.collect(),
+            global_dependencies: global_dependencies!(info),
+        })
     }
 
     pub fn from_version_2(info: &In<vk::RenderPassCreateInfo2>) -> Result<Self> {
@@ -110,7 +131,11 @@ impl Description {
             }
             subpass
         });
-        Ok(Self { attachments: attachments.collect::<Result<_>>()?, subpasses: subpasses.collect() })
+        Ok(Self {
+            attachments: attachments.collect::<Result<_>>()?,
+            subpasses: subpasses.collect(),
+            global_dependencies: global_dependencies!(info),
+        })
     }
 }
 
@@ -125,9 +150,11 @@ impl Attachment {
         };
         let clears = |op| op == vk::AttachmentLoadOp::CLEAR;
         // What is written through an attachment may be read through its alias.
-        let aliased = info.flags.contains(vk::AttachmentDescriptionFlags::MAY_ALIAS);
-        let stores = |op| aliased || op != vk::AttachmentStoreOp::DONT_CARE;
+        let may_alias = info.flags.contains(vk::AttachmentDescriptionFlags::MAY_ALIAS);
+        let stores = |op| may_alias || op != vk::AttachmentStoreOp::DONT_CARE;
         Ok(Self {
+            samples: info.samples.as_raw(),
+            may_alias,
             aspects,
             cleared: select(clears(info.load_op), clears(info.stencil_load_op)),
             stored: select(stores(info.store_op), stores(info.stencil_store_op)),

@@ -1,21 +1,30 @@
-//! Render passes and framebuffers. Each subpass is planned, when its pass is created, as one dynamic rendering.
+//! Render passes and framebuffers. A pass is planned, when it is created, as a dynamic rendering for each group of
+//! subpasses.
 
 mod description;
+mod merge;
 mod plan;
 
 use std::sync::Arc;
 
 use ash::vk;
-use scoria_driver::{Attachment, ClearValue, ImageView, Recorder, Rendering};
+use scoria_driver::{self as driver, Attachment, ClearValue, ImageView, Recorder, Rendering, RenderingChange};
 
 use crate::device::Device;
 use crate::error::Result;
 use crate::ffi::{In, New, Out, member};
 use description::Description;
-use plan::{Subpass, Target, Targets};
+use plan::{Target, Targets};
 
 pub struct RenderPass {
     subpasses: Vec<Subpass>,
+}
+
+struct Subpass {
+    /// The rendering that begins with it, unless it goes on with that of the one before.
+    start: Option<plan::Subpass>,
+    place: Arc<driver::Subpass>,
+    outputs: Outputs,
 }
 
 /// What a pipeline needs to know about the attachments that it draws to.
@@ -28,14 +37,29 @@ pub struct Outputs {
 }
 
 impl RenderPass {
-    pub fn outputs(&self, subpass: u32) -> Outputs {
-        let targets = &self.subpasses[subpass as usize].targets;
-        Outputs {
-            color: targets.colors.iter().any(Option::is_some),
-            depth: targets.depth.is_some(),
-            stencil: targets.stencil.is_some(),
-            multiview: targets.view_mask != 0,
+    fn new(pass: &Description) -> Arc<Self> {
+        let groups = merge::groups(pass);
+        let wholes: Vec<_> = groups.iter().map(|group| group.whole.clone()).collect();
+        let mut subpasses = Vec::new();
+        for (number, group) in groups.iter().enumerate() {
+            let mut start = Some(plan::subpass(&pass.attachments, &wholes, number));
+            for member in &pass.subpasses[group.members.clone()] {
+                let has =
+                    |aspect| member.depth_stencil.is_some_and(|index| pass.attachments[index].aspects.contains(aspect));
+                let outputs = Outputs {
+                    color: member.colors.iter().any(Option::is_some),
+                    depth: has(vk::ImageAspectFlags::DEPTH),
+                    stencil: has(vk::ImageAspectFlags::STENCIL),
+                    multiview: member.view_mask != 0,
+                };
+                subpasses.push(Subpass { start: start.take(), place: Arc::new(group.place(member)), outputs });
+            }
         }
+        Arc::new(Self { subpasses })
+    }
+
+    pub fn outputs(&self, subpass: u32) -> Outputs {
+        self.subpasses[subpass as usize].outputs
     }
 }
 
@@ -72,15 +96,22 @@ impl ActivePass {
 
     pub fn begin_next_subpass(&mut self, recorder: &mut Recorder) {
         let subpass = &self.pass.subpasses[self.next_subpass];
-        for clear in &subpass.early_clears {
-            recorder.begin_rendering(self.rendering(clear));
-            recorder.end_rendering();
+        if let Some(start) = &subpass.start {
+            if self.next_subpass > 0 {
+                recorder.end_rendering();
+            }
+            for clear in &start.early_clears {
+                recorder.begin_rendering(self.rendering(clear, None));
+                recorder.end_rendering();
+            }
+            recorder.begin_rendering(self.rendering(&start.targets, Some(subpass.place.clone())));
+        } else {
+            recorder.change_rendering(RenderingChange::NextSubpass(subpass.place.clone()));
         }
-        recorder.begin_rendering(self.rendering(&subpass.targets));
         self.next_subpass += 1;
     }
 
-    fn rendering(&self, targets: &Targets) -> Rendering {
+    fn rendering(&self, targets: &Targets, subpass: Option<Arc<driver::Subpass>>) -> Rendering {
         let view = |index: usize| self.framebuffer.views[index].clone();
         let attachment = |target: Option<Target>, value: fn(ClearValue) -> ClearValue| {
             target.map(|target| {
@@ -100,7 +131,7 @@ impl ActivePass {
             colors: targets.colors.iter().map(|&target| attachment(target, |color| color)).collect(),
             depth: attachment(targets.depth, depth_of),
             stencil: attachment(targets.stencil, stencil_of),
-            inputs: Some(targets.inputs.clone()),
+            subpass,
             samples: targets.samples,
         }
     }
@@ -123,11 +154,11 @@ pub fn stencil_of([_, stencil, ..]: ClearValue) -> ClearValue {
 }
 
 pub fn create_render_pass(_: &Device, info: &In<vk::RenderPassCreateInfo>, new: New<Arc<RenderPass>>) -> Result {
-    new.create(Arc::new(RenderPass { subpasses: plan::subpasses(&Description::from_version_1(info)?) }))
+    new.create(RenderPass::new(&Description::from_version_1(info)?))
 }
 
 pub fn create_render_pass2(_: &Device, info: &In<vk::RenderPassCreateInfo2>, new: New<Arc<RenderPass>>) -> Result {
-    new.create(Arc::new(RenderPass { subpasses: plan::subpasses(&Description::from_version_2(info)?) }))
+    new.create(RenderPass::new(&Description::from_version_2(info)?))
 }
 
 pub fn get_granularity<Pass>(_: &Device, _: Pass, granularity: Out<vk::Extent2D>) {

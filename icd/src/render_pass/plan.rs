@@ -1,9 +1,8 @@
 //! Decides which subpass clears, stores and resolves each attachment.
 
 use ash::vk::{self, ImageAspectFlags as Aspects};
-use scoria_driver::{AttachmentSlot, InputIndices};
 
-use super::description::{self, Description, Reference};
+use super::description::{self, Reference};
 
 pub struct Subpass {
     /// Renderings that only clear, for first uses that `targets` cannot express.
@@ -18,7 +17,6 @@ pub struct Targets {
     pub colors: Vec<Option<Target>>,
     pub depth: Option<Target>,
     pub stencil: Option<Target>,
-    pub inputs: InputIndices,
     pub samples: u32,
 }
 
@@ -42,20 +40,8 @@ impl description::Subpass {
         (self.inputs.contains(&Some(index)) && !self.draws_to(index)) || self.depth_stencil_resolve == Some(index)
     }
 
-    fn uses(&self, index: usize) -> bool {
+    pub fn uses(&self, index: usize) -> bool {
         self.draws_to(index) || self.needs_in_memory(index) || self.resolves.contains(&Some(index))
-    }
-
-    /// The input attachments that it also draws to.
-    fn inputs_in_tiles(&self) -> InputIndices {
-        let colors = self.colors.iter().enumerate().map(|(slot, &color)| (color, AttachmentSlot::Color(slot)));
-        let targets =
-            colors.chain([AttachmentSlot::Depth, AttachmentSlot::Stencil].map(|slot| (self.depth_stencil, slot)));
-        let indices = |(target, slot): (Reference, AttachmentSlot)| {
-            let inputs = (0..).zip(&self.inputs).filter(move |&(_, &input)| input.is_some() && input == target);
-            inputs.map(move |(index, _)| (Some(index), slot))
-        };
-        targets.flat_map(indices).collect()
     }
 
     /// Without multiview, one bit stands for all layers.
@@ -64,8 +50,9 @@ impl description::Subpass {
     }
 }
 
-pub fn subpasses(pass: &Description) -> Vec<Subpass> {
-    (0..pass.subpasses.len()).map(|number| Planner::new(pass, number).plan()).collect()
+pub fn subpass(attachments: &[description::Attachment], subpasses: &[description::Subpass], number: usize) -> Subpass {
+    Planner { attachments, earlier: &subpasses[..number], subpass: &subpasses[number], later: &subpasses[number + 1..] }
+        .plan()
 }
 
 struct Planner<'a> {
@@ -75,16 +62,7 @@ struct Planner<'a> {
     later: &'a [description::Subpass],
 }
 
-impl<'a> Planner<'a> {
-    fn new(Description { attachments, subpasses }: &'a Description, number: usize) -> Self {
-        Self {
-            attachments,
-            earlier: &subpasses[..number],
-            subpass: &subpasses[number],
-            later: &subpasses[number + 1..],
-        }
-    }
-
+impl Planner<'_> {
     fn plan(&self) -> Subpass {
         let subpass = self.subpass;
         let color = |(slot, &color): (usize, &Reference)| {
@@ -99,7 +77,7 @@ impl<'a> Planner<'a> {
                 colors: subpass.colors.iter().enumerate().map(color).collect(),
                 depth: plane(Aspects::DEPTH, subpass.depth_resolve_mode),
                 stencil: plane(Aspects::STENCIL, subpass.stencil_resolve_mode),
-                inputs: subpass.inputs_in_tiles(),
+
                 samples: subpass.samples,
             },
         }
@@ -157,13 +135,9 @@ mod tests {
 
     /// Plans subpasses over one colour attachment that is cleared and not stored.
     fn plan(subpasses: Vec<description::Subpass>) -> Vec<Subpass> {
-        let attachment = description::Attachment {
-            aspects: Aspects::COLOR,
-            cleared: Aspects::COLOR,
-            stored: Aspects::empty(),
-            color_resolve_mode: vk::ResolveModeFlags::AVERAGE,
-        };
-        super::subpasses(&Description { attachments: vec![attachment], subpasses })
+        let attachment =
+            description::Attachment { aspects: Aspects::COLOR, cleared: Aspects::COLOR, ..Default::default() };
+        (0..subpasses.len()).map(|number| subpass(std::slice::from_ref(&attachment), &subpasses, number)).collect()
     }
 
     fn drawing(view_mask: u32) -> description::Subpass {

@@ -38,6 +38,7 @@ pub fn create_swapchain(_: &Device, info: &In<vk::SwapchainCreateInfoKHR>, new: 
         layers: info.image_array_layers,
         samples: 1,
         linear: false,
+        is_attachment_only: crate::image::is_attachment_only(info.image_usage),
         flags: if is_mutable { vk::ImageCreateFlags::MUTABLE_FORMAT } else { vk::ImageCreateFlags::empty() },
     };
     if image_info.format.bytes as usize != Frames::PIXEL_BYTES {

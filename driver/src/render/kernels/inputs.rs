@@ -26,8 +26,8 @@ impl TileInput {
                     _ => return None,
                 };
                 // Depth and stencil may have the same index.
-                let planes = target.planes(slot).filter(|planes| planes.format.is_integer() != is_float)?;
-                Some(Self { binding, element, slot, planes })
+                let planes = target.attachments[target.find(slot)?].planes;
+                (planes.format.is_integer() != is_float).then_some(Self { binding, element, slot, planes })
             })
         };
         shader.code.modes.input_attachments.iter().flat_map(of_binding).collect()

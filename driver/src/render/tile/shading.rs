@@ -106,7 +106,8 @@ impl<'a, const MULTI: bool> Shading<'a, MULTI> {
         }
         // A draw that only writes depth leaves the colours of earlier ones as they are.
         let defers = draw.tile.is_opaque || draw.fragment.is_none();
-        if !(defers && self.is_deferring) {
+        let is_same_subpass = |current: &Run| current.draw.tile.subpass == draw.tile.subpass;
+        if !(defers && self.is_deferring && self.draws.last().is_some_and(is_same_subpass)) {
             self.finish();
         }
         (self.is_deferring, self.orders_pixels) = (defers, draw.tile.orders_pixels);

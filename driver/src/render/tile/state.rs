@@ -26,6 +26,8 @@ pub struct TileState {
     pub depth_bias: Option<(DepthBias, Option<f32>)>,
     /// A fragment replaces all that is under it and does nothing else, so only the last one need be shaded.
     pub is_opaque: bool,
+    /// It replaces nothing of another subpass.
+    pub subpass: u32,
     /// A bit for each of the target's attachments that the draw writes, and for each that it needs in the tile.
     pub written: u32,
     pub used: u32,
@@ -61,7 +63,7 @@ impl TileState {
             let bits = |components| color.planes.format.component_bits(components);
             !color.blend.enable && bits(color.blend.write_mask) == bits(ColorComponentFlags::RGBA)
         };
-        let color_count = target.attachments.iter().filter(|attachment| attachment.planes.format.is_color()).count();
+        let color_count = target.drawn().filter(|attachment| attachment.planes.format.is_color()).count();
         let replaces_all =
             key.logic_op.is_none() && key.colors.iter().filter(|color| replaces(color)).count() == color_count;
         let does_more = key.tests.is_some()
@@ -71,10 +73,11 @@ impl TileState {
             || key.lines.is_some()
             || !key.inputs.is_empty();
 
-        let bit =
-            |slot: AttachmentSlot, is_set: bool| target.find(slot).filter(|_| is_set).map_or(0, |index| 1 << index);
+        let bit = |slot: AttachmentSlot, is_set: bool| {
+            target.find_drawn(slot).filter(|_| is_set).map_or(0, |index| 1 << index)
+        };
         let colors: u32 =
-            key.colors.iter().map(|color| bit(AttachmentSlot::Color(color.attachment as usize), true)).sum();
+            key.colors.iter().fold(0, |all, color| all | bit(AttachmentSlot::Color(color.attachment as usize), true));
         let depth_write = tests.depth.filter(|test| test.writes).map(|test| test.compare);
 
         let biased = target.planes(AttachmentSlot::Depth).filter(|_| state.raster.depth_bias_enable && corners == 3);
@@ -90,12 +93,17 @@ impl TileState {
             depth_bias: biased
                 .map(|planes| (state.raster.depth_bias, bias_unit(state.raster.depth_bias, planes.format))),
             is_opaque: early_depth.is_some() && replaces_all && !does_more,
+            subpass: target.subpass_number,
             written: colors
                 | bit(AttachmentSlot::Depth, depth_write.is_some())
                 | bit(AttachmentSlot::Stencil, tests.writes_stencil()),
             used: bit(AttachmentSlot::Depth, tests.depth.is_some() || tests.bounds.is_some())
                 | bit(AttachmentSlot::Stencil, tests.stencil.is_some())
-                | key.inputs.iter().fold(0, |used, input| used | bit(input.slot, true)),
+                | key
+                    .inputs
+                    .iter()
+                    .filter_map(|input| target.find(input.slot))
+                    .fold(0, |used, index| used | 1 << index),
         }
     }
 }

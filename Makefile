@@ -24,11 +24,15 @@ DEQP_RUNNER ?= $(TOOLS)/bin/deqp-runner
 TGSI ?=
 SCORIA_TGSI := cargo run --release --package scoria-conformance --bin scoria-tgsi --
 
+# Where `make clients` installs, and options for `scoria-clients`, such as CLIENTS="piglit-26 --piglit-tests 200".
+CLIENT_PACKAGES ?= $(abspath $(CARGO_TARGET_DIR))/client-packages
+CLIENTS ?=
+
 ifeq ($(filter conformance,$(MAKECMDGOALS))$(DEQP_VK),conformance)
 $(error DEQP_VK must name a deqp-vk program. Khronos publishes its source at https://github.com/KhronosGroup/VK-GL-CTS)
 endif
 
-.PHONY: all deps demo test bench conformance tgsi-check tgsi-bench
+.PHONY: all deps demo test bench conformance clients tgsi-check tgsi-bench
 .NOTPARALLEL:
 
 all:
@@ -60,6 +64,12 @@ conformance: all $(DEQP_RUNNER)
 	cargo run --release --package scoria-conformance --bin scoria-cts -- --deqp-vk "$(DEQP_VK)" \
 		--runner "$(DEQP_RUNNER)" --expectations conformance/expectations.csv \
 		--output "$(CARGO_TARGET_DIR)/conformance" $(CTS)
+
+clients: all $(LAVAPIPE)
+	scripts/install-clients "$(CLIENT_PACKAGES)"
+	xvfb-run --auto-servernum --server-args '-noreset -screen 0 800x600x24' \
+		cargo run --release --package scoria-conformance --bin scoria-clients -- --lavapipe "$(LAVAPIPE)" \
+		--packages "$(CLIENT_PACKAGES)" --output "$(CARGO_TARGET_DIR)/clients" $(CLIENTS)
 
 tgsi-check: all
 	scripts/install-packages tgsi

@@ -38,9 +38,11 @@ impl Picture {
         Ok(writer.finish()?)
     }
 
-    /// Reads a file that [`Self::save`] wrote.
+    /// Reads a PNG file of 8-bit colours.
     pub fn load(path: &Path) -> Result<Self> {
-        let mut reader = png::Decoder::new(BufReader::new(File::open(path)?)).read_info()?;
+        let mut decoder = png::Decoder::new(BufReader::new(File::open(path)?));
+        decoder.set_transformations(png::Transformations::ALPHA);
+        let mut reader = decoder.read_info()?;
         let (width, height) = reader.info().size();
         let mut pixels = vec![[0; 4]; (width * height) as usize];
         reader.next_frame(pixels.as_flattened_mut())?;

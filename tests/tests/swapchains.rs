@@ -1,6 +1,7 @@
 //! Presenting to headless, xcb, Xlib and Wayland surfaces.
 
 use std::ffi::{CString, c_char, c_void};
+use std::time::{Duration, Instant};
 
 use ash::vk::{self, PresentModeKHR as Mode};
 use ash::{ext, khr};
@@ -181,7 +182,7 @@ fn a_closed_window_or_a_dead_server_loses_the_surface() {
 #[test]
 fn a_hidden_wayland_surface_keeps_going_until_the_compositor_dies() {
     let mut compositor = Compositor::headless();
-    let (_connection, info) = compositor.surface();
+    let (connection, info) = compositor.surface();
     // SAFETY: the connection outlives the presenter.
     let mut presenter = Presenter::new(Options { validation: false, ..windowed() }, |entry, instance| unsafe {
         khr::wayland_surface::Instance::new(entry, instance).create_wayland_surface(&info, None)
@@ -190,6 +191,14 @@ fn a_hidden_wayland_surface_keeps_going_until_the_compositor_dies() {
         presenter.replace_swapchain(extent, mode);
         presenter.present_frames().unwrap();
     }
+    presenter.replace_swapchain([8, 8], Mode::MAILBOX);
+    // The swapchain is waiting for the compositor now, which must not hold up reads by the application.
+    let start = Instant::now();
+    for _ in 0..20 {
+        presenter.present_frames().unwrap();
+        drop(connection.prepare_read().map(|reading| reading.read()));
+    }
+    assert!(start.elapsed() < Duration::from_secs(5), "the reads took {:?}", start.elapsed());
     compositor.kill();
     assert_eq!(presenter.present_frames().err(), LOST);
 }

@@ -8,7 +8,7 @@ use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 
 use ash::vk;
-use rustix::event::{PollFd, PollFlags, poll};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use wayland_client::backend::{Backend, ObjectId, WaylandError};
 use wayland_client::globals::{GlobalListContents, registry_queue_init};
 use wayland_client::protocol::wl_buffer::WlBuffer;
@@ -24,6 +24,9 @@ use crate::error::{Error, Result};
 
 /// How long to wait for the compositor, which tells a hidden window nothing.
 const PATIENCE: Duration = Duration::from_millis(500);
+
+/// How often to look for events that the application has read from the socket on our behalf.
+const GLANCE: Timespec = Timespec { tv_sec: 0, tv_nsec: 1_000_000 };
 
 fn lost(cause: impl std::fmt::Display) -> Error {
     screen::lost("Wayland", cause)
@@ -125,20 +128,18 @@ impl WindowScreen {
     /// Sends the requests, and handles events until `done` or the end of our patience.
     fn converse(&mut self, done: impl Fn(&Awaited) -> bool) -> Result {
         let deadline = Instant::now() + PATIENCE;
-        unless_busy(self.queue.flush())?;
+        let backend = self.surface.backend().upgrade().expect("the queue holds the connection");
         loop {
+            unless_busy(self.queue.flush())?;
             self.queue.dispatch_pending(&mut self.awaited).map_err(lost)?;
-            let left = deadline.saturating_duration_since(Instant::now());
-            if done(&self.awaited) || left.is_zero() {
+            if done(&self.awaited) || Instant::now() >= deadline {
                 return Ok(());
             }
-            let Some(reading) = self.queue.prepare_read() else {
-                // Events are queued already, or the connection has failed and they will never be dispatched.
-                unless_busy(self.queue.flush())?;
-                continue;
-            };
-            let socket = PollFd::from_borrowed_fd(reading.connection_fd(), PollFlags::IN);
-            if poll(&mut [socket], left.try_into().ok().as_ref()).is_ok_and(|ready| ready > 0) {
+            // Announcing the read before there is something to read would hold up the application's own reads.
+            let socket = PollFd::from_borrowed_fd(backend.poll_fd(), PollFlags::IN);
+            if poll(&mut [socket], Some(&GLANCE)).is_ok_and(|ready| ready > 0)
+                && let Some(reading) = self.queue.prepare_read()
+            {
                 unless_busy(reading.read().map(drop))?;
             }
         }

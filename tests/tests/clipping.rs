@@ -86,3 +86,13 @@ fn clip_distances_cut_and_cull_distances_drop() {
     let picture = shaders.render(&Gpu::default(), vertices.as_flattened(), |pipeline| pipeline);
     assert_same(&picture, &grid(EXTENT, |x, y| if inside([64, 0, 256, 64], x, y) { RED } else { CLEAR }));
 }
+
+#[test]
+fn clipping_adds_no_edge_and_no_corner_to_an_outline() {
+    let gpu = Gpu::default();
+    let around = [(-50.0, -50.0), (900.0, -50.0), (-50.0, 900.0)].map(|at| vertex(at.into(), 0.5, RED));
+    for mode in [vk::PolygonMode::LINE, vk::PolygonMode::POINT] {
+        let image = Shaders::default().render(&gpu, &around, |it| it.rasterization(|state| state.polygon_mode(mode)));
+        assert_same(&image, &at_centers(|_| CLEAR));
+    }
+}

@@ -49,11 +49,11 @@ impl Stage<'_> {
                 continue;
             }
             if any & clipping_planes == 0 {
-                self.emit(primitive, corners, corners);
+                self.emit(primitive, corners, corners, &[]);
             } else {
                 let polygon = self.clip(corners, any & clipping_planes);
                 let slots: SmallVec<[u32; 8]> = polygon.iter().map(|point| self.add_vertex(corners, point)).collect();
-                self.emit(primitive, corners, &slots);
+                self.emit(primitive, corners, &slots, &polygon);
             }
         }
     }
@@ -62,31 +62,39 @@ impl Stage<'_> {
         row(&self.clip[slot as usize / LANES])[slot as usize % LANES]
     }
 
-    /// Draws what is left, in `slots`, of the primitive with those `corners`.
+    /// Draws what is left, in `slots`, of the primitive with those `corners`. If it was `clipped`, those are the slots' points.
     #[inline]
-    fn emit(&mut self, primitive: u32, corners: &[u32], slots: &[u32]) {
-        let settled = |is_front: bool| Tag { primitive, is_front: Some(is_front) };
+    fn emit(&mut self, primitive: u32, corners: &[u32], slots: &[u32], clipped: &[Point]) {
+        let unculled = Tag { primitive, is_front: Some(true) };
         match (corners.len(), self.state.polygon_mode) {
             _ if slots.len() < corners.len() => {}
-            (1, _) => self.point(settled(true), corners[0], slots[0]),
-            (2, _) => self.line(settled(true), corners[usize::from(self.state.provokes_last)], [slots[0], slots[1]]),
+            (1, _) => self.point(unculled, corners[0], corners[0]),
+            (2, _) => self.line(unculled, corners[usize::from(self.state.provokes_last)], [slots[0], slots[1]]),
             (_, PolygonMode::FILL) => slots[1..]
                 .windows(2)
                 .for_each(|edge| self.push([slots[0], edge[0], edge[1]], Tag { primitive, is_front: None })),
-            (_, mode) => {
-                let edges = || (0..slots.len()).map(|at| [slots[at], slots[(at + 1) % slots.len()]]);
-                let swept = |edge: [u32; 2]| {
-                    let [from, to] = edge.map(|slot| self.vertices.positions(self.base)[slot as usize].map(f64::from));
-                    from[0] * to[1] - to[0] * from[1]
-                };
-                let is_front = (edges().map(swept).sum::<f64>() > 0.0) == self.state.is_positive_front;
-                for edge in edges().filter(|_| !self.state.culls(is_front)) {
-                    if mode == PolygonMode::LINE {
-                        self.line(settled(is_front), corners[0], edge)
-                    } else {
-                        self.point(settled(is_front), corners[0], edge[0])
-                    }
+            _ => self.outline(primitive, corners, slots, clipped),
+        }
+    }
+
+    /// Draws a triangle as lines or points. Clipping shortens its edges, and adds neither edges nor corners.
+    fn outline(&mut self, primitive: u32, corners: &[u32], slots: &[u32], clipped: &[Point]) {
+        let edges = || (0..slots.len()).map(|at| [at, (at + 1) % slots.len()]);
+        let swept = |edge: [usize; 2]| {
+            let [from, to] = edge.map(|at| self.vertices.positions(self.base)[slots[at] as usize].map(f64::from));
+            from[0] * to[1] - to[0] * from[1]
+        };
+        let is_front = (edges().map(swept).sum::<f64>() > 0.0) == self.state.is_positive_front;
+        let tag = Tag { primitive, is_front: Some(is_front) };
+        let weights =
+            |at: usize| clipped.get(at).map_or([0, 1, 2].map(|corner| (corner == at).into()), |it| it.weights);
+        for [from, to] in edges().filter(|_| !self.state.culls(is_front)) {
+            if self.state.polygon_mode == PolygonMode::LINE {
+                if (0..3).any(|corner| weights(from)[corner] == 0.0 && weights(to)[corner] == 0.0) {
+                    self.line(tag, corners[0], [slots[from], slots[to]]);
                 }
+            } else if let Some(corner) = weights(from).iter().position(|&weight| weight == 1.0) {
+                self.point(tag, corners[0], corners[corner]);
             }
         }
     }

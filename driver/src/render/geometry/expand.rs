@@ -7,13 +7,11 @@ use super::clip::Stage;
 use super::state::SUBPIXELS;
 use super::vertices::Position;
 use crate::POINT_SIZE_RANGE;
-use crate::render::vector::LANES;
 use crate::shader::Varying;
 
 impl Stage<'_> {
     pub fn point(&mut self, tag: Tag, provoking: u32, slot: u32) {
-        let shaded = if slot as usize / LANES < self.clip.len() { slot } else { provoking };
-        let size = self.read(shaded, |group| &group.point_size).clamp(POINT_SIZE_RANGE[0], POINT_SIZE_RANGE[1]);
+        let size = self.read(slot, |group| &group.point_size).clamp(POINT_SIZE_RANGE[0], POINT_SIZE_RANGE[1]);
         let corners = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]];
         let slots = corners
             .map(|[s, t]| self.displaced(provoking, slot, [s, t].map(|along| (along - 0.5) * size), [s, t, 0.0, 0.0]));

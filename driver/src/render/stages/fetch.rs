@@ -3,8 +3,9 @@
 use std::mem::offset_of;
 
 use scoria_translate::{Access, Buffer, Slot, Type, Val};
+use smallvec::SmallVec;
 
-use crate::{BufferRange, VertexAttribute};
+use crate::{BufferRange, Format, Shader, VertexAttribute};
 
 #[repr(C)]
 pub struct AttributeSource {
@@ -23,23 +24,45 @@ impl AttributeSource {
     }
 }
 
+/// All that a kernel depends on of an attribute that its shader reads.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Fetched {
+    /// Among the draw's [`AttributeSource`]s.
+    index: usize,
+    location: u32,
+    format: &'static Format,
+    stride: u32,
+    divisor: Option<u32>,
+}
+
+impl Fetched {
+    pub(super) fn all(attributes: &[VertexAttribute], shader: &Shader) -> SmallVec<[Self; 4]> {
+        let fetched =
+            attributes.iter().enumerate().map(|(index, &VertexAttribute { location, format, stride, divisor, .. })| {
+                Self { index, location, format, stride, divisor }
+            });
+        fetched.filter(|attribute| shader.traits.inputs.iter().any(|&(slot, _)| attribute.fills(slot))).collect()
+    }
+
+    /// Three or four components of 64 bits run over into the next location.
+    fn fills(&self, slot: Slot) -> bool {
+        let locations = self.format.bytes.div_ceil(16);
+        matches!(slot, Slot::Location { location, .. } if location.wrapping_sub(self.location) < locations)
+    }
+}
+
 /// One word of an attribute. The builder merges the fetches of its other words with this one.
 pub(super) fn fetch<'b>(
     sources: Buffer<'b>,
-    attributes: &[VertexAttribute],
+    attributes: &[Fetched],
     slot: Slot,
     vertex: Val<'b>,
     instance: (Val<'b>, Val<'b>),
 ) -> Val<'b> {
     let zero = vertex.like(0);
     let Slot::Location { location, component } = slot else { return zero };
-    // Three or four components of 64 bits run over into the next location.
-    let covers =
-        |attribute: &VertexAttribute| location.wrapping_sub(attribute.location) < attribute.format.bytes.div_ceil(16);
-    let Some((index, attribute)) = attributes.iter().enumerate().find(|(_, attribute)| covers(attribute)) else {
-        return zero;
-    };
-    let field = |ty: Type, offset: usize| sources.load(ty, index * size_of::<AttributeSource>() + offset);
+    let Some(attribute) = attributes.iter().find(|attribute| attribute.fills(slot)) else { return zero };
+    let field = |ty: Type, offset: usize| sources.load(ty, attribute.index * size_of::<AttributeSource>() + offset);
     let (base, size) =
         (field(Type::I64, offset_of!(AttributeSource, address)), field(Type::I32, offset_of!(AttributeSource, size)));
     let element = match attribute.divisor {

@@ -16,6 +16,7 @@ pub use fetch::AttributeSource;
 use scoria_translate::{Domain, Kernel, MAX_STREAMS, Slot, Spacing};
 pub use vertex::RasterLayout;
 
+use self::fetch::Fetched;
 use self::vertex::{Input, VertexKey};
 use super::feedback::StreamLayout;
 use super::geometry::assembly::Assembly;
@@ -97,7 +98,7 @@ impl Stages {
             resources: resources[stage].clone(),
             output: output.cloned(),
         };
-        let attributes = Input::Attributes { attributes: state.attributes.clone(), packs_instances };
+        let attributes = Input::Attributes { attributes: Fetched::all(&state.attributes, vertex), packs_instances };
         let vertices_have_effects = vertex.traits.writes_memory;
         let final_corners = final_corners(state)?;
         let captured = has_feedback.then(|| StreamLayout::all(final_shader)).flatten();

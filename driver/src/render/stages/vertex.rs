@@ -7,16 +7,16 @@ use scoria_translate::{Access, Buffer, Builder, BuiltIn, Intrinsic, Kernel, Reco
 use smallvec::{SmallVec, smallvec};
 
 use super::call::{Call, StageCall};
-use super::fetch::fetch;
+use super::fetch::{Fetched, fetch};
 use crate::render::geometry::vertices::{ClipGroup, VaryingGroup};
 use crate::render::outputs::Outputs;
 use crate::shader::{Traits, Varying};
-use crate::{MAX_DISTANCES, ResourceKey, Result, Shader, VertexAttribute};
+use crate::{MAX_DISTANCES, ResourceKey, Result, Shader};
 
 #[derive(PartialEq, Eq, Hash)]
 pub enum Input {
     Attributes {
-        attributes: Arc<[VertexAttribute]>,
+        attributes: SmallVec<[Fetched; 4]>,
         packs_instances: bool,
     },
     /// Points in the domain of one patch.
@@ -99,7 +99,7 @@ fn build<'b>(b: &'b Builder, shader: &'b Shader, key: &VertexKey) {
 fn vertex_input<'b>(
     call: Call<'b>,
     slot: Val<'b>,
-    attributes: &[VertexAttribute],
+    attributes: &[Fetched],
     packs_instances: bool,
     intrinsic: &Intrinsic,
 ) -> Option<Val<'b>> {

@@ -13,6 +13,7 @@ mod descriptor;
 mod device;
 mod entry_points;
 mod error;
+mod exit;
 mod extensions;
 mod ffi;
 mod host_copy;

@@ -44,7 +44,9 @@ fn run(session: &Session, zink: Zink) -> Result<Outcome> {
     session.input("tests.txt", &tests.join("\n"))?;
     let arguments = format!("run --test-list tests.txt --ignore-missing --timeout {SECONDS_FOR_A_TEST} gpu results");
     let patience = Duration::from_secs(SECONDS_FOR_A_TEST * (tests.len() as u64 + 1));
-    let log = session.start("run", &mut zink.command(session, "piglit", &arguments))?.finish(patience)?;
+    let mut piglit = zink.command(session, "piglit", &arguments);
+    // Each test then finds out for itself whether it can run. Without `wflinfo`, the runner would skip every shader.
+    let log = session.start("run", piglit.env("PIGLIT_NO_FAST_SKIP", "1"))?.finish(patience)?;
     let results =
         session.run("results", &mut session.command("piglit", "summary formatted --format {result}:{name} results"))?;
     let passes = results.text.lines().filter_map(|line| line.strip_prefix("pass:")).map(Into::into).collect();

@@ -30,9 +30,13 @@ fn register() {
             std::mem::forget(IN_USE.write());
         }
     }
-    if REGISTRATIONS.try_update(Ordering::Relaxed, Ordering::Relaxed, |count| (count < 2).then_some(count + 1)).is_ok()
-    {
+    let earlier =
+        REGISTRATIONS.try_update(Ordering::Relaxed, Ordering::Relaxed, |count| (count < 2).then_some(count + 1));
+    // The second registration may come while the first handler waits, and must not have it lock again.
+    if earlier == Ok(0) {
         OWNER.store(std::process::id(), Ordering::Relaxed);
+    }
+    if earlier.is_ok() {
         // SAFETY: the C library runs a shared object's handlers before it unloads that.
         unsafe { libc::atexit(wait_for_compiles) };
     }

@@ -91,7 +91,7 @@ impl Product {
         gpu: &Gpu,
         ([low, high], start): ([i64; 2], i64),
         missing: usize,
-        (factor, sum): (fn(i64) -> F, fn(i64) -> S),
+        (factor, sum): (impl Fn(i64) -> F, impl Fn(i64) -> S),
     ) {
         let (mut random, stride) = (Random(self.side.into()), self.side + 1);
         let len = (stride * self.side) as usize - missing;
@@ -104,7 +104,7 @@ impl Product {
             let products = (0..self.side).map(|inner| at(first, line, inner) * at(second, inner, place));
             sum(at(&addends, line, place) + if place < self.side { products.sum() } else { 0 })
         });
-        let [left, right] = [&left, &right].map(|values| Vec::from_iter(values.iter().copied().map(factor)));
+        let [left, right] = [&left, &right].map(|values| Vec::from_iter(values.iter().copied().map(&factor)));
         assert_same(&self.run(gpu, [&left, &right], &Vec::from_iter(addends.into_iter().map(sum))), &expected[..len]);
     }
 }

@@ -166,7 +166,8 @@ fn every_finite_half_survives_storage_without_half_arithmetic() {
 fn bit_operations_on_shorts_are_exact() {
     let declarations = "%short = OpTypeInt 16 0
         %shorts = OpTypeVector %short 2";
-    let operations: [(&str, fn(u16) -> u16); 6] = [
+    type OnHost = fn(u16) -> u16;
+    let operations: [(&str, OnHost); 6] = [
         ("OpBitReverse %T %x", u16::reverse_bits),
         ("OpBitCount %T %x", |x| x.count_ones() as u16),
         ("OpNot %T %x", |x| !x),

@@ -168,3 +168,17 @@ fn a_lane_knows_its_place_in_the_subgroup() {
         MOV TEMP[0].x, SV[1].x  MOV TEMP[0].y, SV[2].x  MOV TEMP[0].z, SV[3].x  MOV TEMP[0].w, SV[4].x";
     assert_eq!(compute_with(arguments(), 20, body)[19], [16, 3, 0b111, 0xfff8]);
 }
+
+#[test]
+fn the_stencil_reference_is_y() {
+    let fragment = "FRAG  DCL OUT[0], STENCIL  IMM UINT32 {1, 77}  MOV OUT[0], IMM[0]  END";
+    let stencil = host::image(&DEVICE, vk::Format::S8_UINT, [1, 1]).unwrap();
+    let always = vk::StencilOpState::default().compare_op(vk::CompareOp::ALWAYS).write_mask(255);
+    let replace = always.pass_op(vk::StencilOp::REPLACE);
+    draw_with(arguments(), [COVER, fragment], [1, 1], |draw| {
+        draw.set_depth(stencil.clone(), vk::CompareOp::ALWAYS);
+        draw.targets.stencil = draw.targets.depth.take();
+        draw.graphics.stencil = scoria_driver::StencilState { test: true, front: replace, back: replace };
+    });
+    assert_eq!(host::read_image::<u8>(&DEVICE, &stencil.image).unwrap(), [77]);
+}

@@ -135,14 +135,14 @@ impl<'b> Workspace<'b> {
             Buffer { base, size: b.u32(FACTOR_SIZE), access: Access::Local }
         });
         let sums: Vec<_> =
-            (0..).step_by(width as usize).zip(addends).map(|(first, &sum)| (first, b.var(sum))).collect();
+            (0u32..).step_by(width as usize).zip(addends).map(|(first, &sum)| (first, b.var(sum))).collect();
         for block in sums.chunks(BLOCK) {
             b.for_range(b.u32(0), inner, 1, |step| {
                 // The mask shows that no load needs a bounds check.
                 let step = step & (inner - 1);
                 let (mut of_row, mut of_column) = (BTreeMap::new(), BTreeMap::new());
                 for &(first, sum) in block {
-                    let element: Val = b.lane() + first as u32;
+                    let element = b.lane() + first;
                     let from_left = *of_row
                         .entry(first / columns)
                         .or_insert_with(|| left.load(Type::F32, step * 4 + element.udiv(columns) * (inner * 4)));

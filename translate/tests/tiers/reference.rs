@@ -114,6 +114,7 @@ impl Invocation<'_> {
                 let Some(at) = places(Run { ty: *ty, count: 1, access }, &args).next() else { return 0 };
                 let old = memory.read(*ty, at);
                 let new = match op {
+                    Atomic::UpdateFloat(_) => unreachable!("the programs have only integer atomics"),
                     Atomic::Update(op) => eval::arithmetic(&Op::Binary(op), *ty, *ty, &[old, args[3]]).unwrap(),
                     Atomic::CompareExchange if old != args[4] => old,
                     Atomic::Exchange | Atomic::CompareExchange => args[3],

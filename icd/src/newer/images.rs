@@ -2,21 +2,12 @@
 
 use ash::vk;
 
-macro_rules! names {
-    ($($module:ident = $name:literal;)*) => {$(
-        pub mod $module {
-            pub const NAME: &std::ffi::CStr = $name;
-            pub const SPEC_VERSION: u32 = 1;
-        }
-    )*};
-}
-
-names! {
-    copy_memory_indirect = c"VK_KHR_copy_memory_indirect";
-    maintenance8 = c"VK_KHR_maintenance8";
-    maintenance9 = c"VK_KHR_maintenance9";
-    maintenance10 = c"VK_KHR_maintenance10";
-    unified_image_layouts = c"VK_KHR_unified_image_layouts";
+super::names! {
+    copy_memory_indirect = c"VK_KHR_copy_memory_indirect", 1;
+    maintenance8 = c"VK_KHR_maintenance8", 1;
+    maintenance9 = c"VK_KHR_maintenance9", 1;
+    maintenance10 = c"VK_KHR_maintenance10", 1;
+    unified_image_layouts = c"VK_KHR_unified_image_layouts", 1;
 }
 
 pub const COPY_IMAGE_INDIRECT_DST: vk::FormatFeatureFlags2 = vk::FormatFeatureFlags2::from_raw(1 << 59);
@@ -74,16 +65,8 @@ super::structures! {
     }
 }
 
-pub use commands::*;
-
-/// The types of the commands, under Vulkan's names for them.
-#[expect(non_camel_case_types)]
-mod commands {
-    use super::*;
-
-    type Command<Info> = unsafe extern "system" fn(vk::CommandBuffer, *const Info);
-
-    pub type PFN_vkCmdCopyMemoryIndirectKHR<'a> = Command<CopyMemoryIndirectInfoKHR<'a>>;
-    pub type PFN_vkCmdCopyMemoryToImageIndirectKHR<'a> = Command<CopyMemoryToImageIndirectInfoKHR<'a>>;
-    pub type PFN_vkCmdEndRendering2KHR<'a> = Command<RenderingEndInfoKHR<'a>>;
+super::commands! {
+    PFN_vkCmdCopyMemoryIndirectKHR(*const CopyMemoryIndirectInfoKHR<'static>);
+    PFN_vkCmdCopyMemoryToImageIndirectKHR(*const CopyMemoryToImageIndirectInfoKHR<'static>);
+    PFN_vkCmdEndRendering2KHR(*const RenderingEndInfoKHR<'static>);
 }

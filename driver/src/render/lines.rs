@@ -51,6 +51,11 @@ impl LineStyle {
 }
 
 impl RasterState {
+    /// Whether primitives with so many `corners` are drawn as points or lines, which become a parallelogram each.
+    pub(super) fn expands(&self, corners: u32) -> bool {
+        corners < 3 || self.polygon_mode != PolygonMode::FILL
+    }
+
     pub(super) fn half_line_width(&self) -> f32 {
         self.line_width.clamp(LINE_WIDTH_RANGE[0], LINE_WIDTH_RANGE[1]) / 2.0
     }

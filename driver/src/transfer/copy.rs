@@ -4,6 +4,7 @@ use ash::vk;
 
 use super::decode::decode;
 use super::region::{Bounds, Piece, Region, Span};
+use super::stream;
 use crate::image::Plane;
 use crate::{Buffer, BufferRange, Device, Error, Image, Result};
 
@@ -104,8 +105,11 @@ pub(super) fn copy(device: &Device, from: Region, to: Region) -> Result<()> {
     if from.size != to.size {
         return Err(Error::Invalid("the two sides of a copy differ in texel size or in sample count".into()));
     }
+    let total = to.size.iter().product();
     // SAFETY: the piece lies in both regions.
-    to.for_each_piece(device, 1, |piece| unsafe { to.pointer(&piece).copy_from(from.pointer(&piece), piece.len()) });
+    to.for_each_piece(device, 1, |piece| unsafe {
+        stream::copy(device.level, total, from.pointer(&piece), to.pointer(&piece), piece.len())
+    });
     Ok(())
 }
 

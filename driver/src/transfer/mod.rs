@@ -8,6 +8,7 @@ mod decode;
 mod host;
 mod indirect;
 mod region;
+mod stream;
 #[cfg(test)]
 mod tests;
 

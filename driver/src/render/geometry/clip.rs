@@ -12,7 +12,7 @@ use crate::render::stages::RasterLayout;
 use crate::render::vector::{LANES, set_bits};
 use crate::shader::Varying;
 
-/// Turns primitives into triangles that need no clipping.
+/// Turns primitives into triangles or parallelograms that need no clipping.
 pub struct Stage<'a> {
     pub level: Level,
     pub state: &'a GeometryState,
@@ -22,6 +22,8 @@ pub struct Stage<'a> {
     pub base: VertexBase,
     pub triangles: &'a mut Triangles,
     pub stipple_phase: &'a mut f32,
+    /// See [`super::expand::coords`].
+    pub coords: SmallVec<[(usize, u8); 4]>,
 }
 
 /// A point of a primitive, as a weighted sum of its corners.
@@ -137,7 +139,8 @@ impl Stage<'_> {
             let [x, y, z, w] = project(self.state, [f32x16::splat(simd, x), f32x16::splat(simd, y), f32x16::splat(simd, z), f32x16::splat(simd, w)]);
             [x[0], y[0], z[0], w[0]]
         });
-        let slot = self.vertices.push(self.base, position);
+        let slot = self.vertices.extend(self.base, 1);
+        self.vertices.set_position(self.base, slot, position);
         let on_screen: SmallVec<[f64; 3]> = (corners.iter().zip(point.weights))
             .map(|(&corner, weight)| {
                 weight * f64::from(self.read(corner, |group| &group.position[3])) / point.position[3]

@@ -34,11 +34,12 @@ pub fn cull_and_bin<S: Simd>(
         let (positive, negative) = (area.simd_gt(0.0).to_bitmask(), area.simd_lt(0.0).to_bitmask());
         let (front, back) = if state.is_positive_front { (positive, negative) } else { (negative, positive) };
         let unless_culled =
-            |triangles: u64, is_front: bool| if state.culls(is_front) && !state.is_expanded() { 0 } else { triangles };
+            |triangles: u64, is_front: bool| if state.culls(is_front) && !state.is_expanded { 0 } else { triangles };
 
         let scissor = state.scissor;
-        let (left, right) = pixel_span([x0, x1, x2], state.sample_margin);
-        let (top, bottom) = pixel_span([y0, y1, y2], state.sample_margin);
+        let (x3, y3) = if state.is_expanded { (x1 + x2 - x0, y1 + y2 - y0) } else { (x0, y0) };
+        let (left, right) = pixel_span([x0, x1, x2, x3], state.sample_margin);
+        let (top, bottom) = pixel_span([y0, y1, y2, y3], state.sample_margin);
         let (left, right) = (left.max(scissor.start[0]), right.min(scissor.end[0]));
         let (top, bottom) = (top.max(scissor.start[1]), bottom.min(scissor.end[1]));
         let has_pixels = (left.simd_lt(right) & top.simd_lt(bottom)).to_bitmask();
@@ -53,9 +54,9 @@ pub fn cull_and_bin<S: Simd>(
 
 /// The first pixel that has a sample between the coordinates, and the one after the last.
 #[inline(always)]
-pub fn pixel_span<S: Simd>([a, b, c]: [f32x16<S>; 3], sample_margin: f32) -> (i32x16<S>, i32x16<S>) {
+pub fn pixel_span<S: Simd>([a, b, c, d]: [f32x16<S>; 4], sample_margin: f32) -> (i32x16<S>, i32x16<S>) {
     let margin = sample_margin * SUBPIXELS;
     let (low, high): (i32x16<S>, i32x16<S>) =
-        ((a.min(b).min(c) + (margin - 1.0)).to_int(), (a.max(b).max(c) + (SUBPIXELS - margin)).to_int());
+        ((a.min(b).min(c.min(d)) + (margin - 1.0)).to_int(), (a.max(b).max(c.max(d)) + (SUBPIXELS - margin)).to_int());
     (low >> crate::SUBPIXEL_BITS, high >> crate::SUBPIXEL_BITS)
 }

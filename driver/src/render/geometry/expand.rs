@@ -1,21 +1,32 @@
-//! Points and lines, each drawn as the two triangles of a rectangle.
+//! Points and lines, each drawn as a parallelogram.
 
 use scoria_translate::Slot;
+use smallvec::SmallVec;
 
 use super::Tag;
 use super::clip::Stage;
 use super::state::SUBPIXELS;
 use super::vertices::Position;
 use crate::POINT_SIZE_RANGE;
+use crate::render::stages::RasterLayout;
 use crate::shader::Varying;
+
+/// A copy of a vertex, moved by some pixels, with its place on the point or the line.
+struct Corner {
+    source: u32,
+    shift: [f32; 2],
+    coords: [f32; 4],
+}
 
 impl Stage<'_> {
     pub fn point(&mut self, tag: Tag, provoking: u32, slot: u32) {
         let size = self.read(slot, |group| &group.point_size).clamp(POINT_SIZE_RANGE[0], POINT_SIZE_RANGE[1]);
-        let corners = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]];
-        let slots = corners
-            .map(|[s, t]| self.displaced(provoking, slot, [s, t].map(|along| (along - 0.5) * size), [s, t, 0.0, 0.0]));
-        self.rectangle(slots, tag);
+        let corner = |s: f32, t: f32| Corner {
+            source: slot,
+            shift: [(s - 0.5) * size, (t - 0.5) * size],
+            coords: [s, t, 0.0, 0.0],
+        };
+        self.parallelogram(tag, provoking, [corner(0.0, 0.0), corner(1.0, 0.0), corner(0.0, 1.0)]);
     }
 
     pub fn line(&mut self, tag: Tag, provoking: u32, ends: [u32; 2]) {
@@ -44,13 +55,13 @@ impl Stage<'_> {
             .map(|(end, shift)| [0, 1].map(|axis| end[axis] / SUBPIXELS + shift[axis]));
         let in_pattern =
             if style.is_stippled { self.advance_stipple(shifted, major_axis([dx, dy]), length) } else { [0.0; 2] };
-        let slots = [(0, 1.0), (0, -1.0), (1, 1.0), (1, -1.0)].map(|(end, side)| {
+        let corner = |end: usize, side: f32| {
             let (outwards, pixels) = ([-1.0, 1.0][end], length / SUBPIXELS);
             let along = [0.0, pixels][end] + outwards * fringe;
             let coords = [in_pattern[end] + outwards * fringe, side * half_width, along, pixels - along];
-            self.displaced(provoking, ends[end], [0, 1].map(|axis| across[axis] * side + shifts[end][axis]), coords)
-        });
-        self.rectangle(slots, tag);
+            Corner { source: ends[end], shift: [0, 1].map(|axis| across[axis] * side + shifts[end][axis]), coords }
+        };
+        self.parallelogram(tag, provoking, [corner(0, 1.0), corner(0, -1.0), corner(1, 1.0)]);
     }
 
     /// Where in the stipple pattern the `ends` of the next line are. They are in pixels, and its length in sub-pixels.
@@ -68,33 +79,45 @@ impl Stage<'_> {
         ends.map(|end| phase + end)
     }
 
-    fn rectangle(&mut self, [a, b, c, d]: [u32; 4], tag: Tag) {
-        self.push([a, b, c], tag);
-        self.push([d, c, b], tag);
-    }
-
-    /// A copy of a vertex, moved by some pixels, with its place on the point or the line.
-    fn displaced(&mut self, provoking: u32, source: u32, pixels: [f32; 2], coords: [f32; 4]) -> u32 {
-        let (vertices, base) = (&mut *self.vertices, self.base);
-        let mut position = vertices.positions(base)[source as usize];
-        for axis in 0..2 {
-            position[axis] += (pixels[axis] * SUBPIXELS).round_ties_even();
-        }
-        let slot = vertices.push(base, position);
-        for (group, varyings) in self.layout.varyings.chunks(4).enumerate() {
-            let (mut words, flat) =
-                (*vertices.words_mut(base, source, group), *vertices.words_mut(base, provoking, group));
-            for (index, varying) in varyings.iter().enumerate() {
-                match *varying {
-                    (Slot::PointCoord(axis) | Slot::LineCoord(axis), _) => words[index] = coords[usize::from(axis)],
-                    (_, Varying::Flat) => words[index] = flat[index],
-                    _ => {}
-                }
+    /// The first corner lies between the other two, and the fourth is implied.
+    #[inline(always)]
+    fn parallelogram(&mut self, tag: Tag, provoking: u32, corners: [Corner; 3]) {
+        let (vertices, base, layout) = (&mut *self.vertices, self.base, self.layout);
+        let first = vertices.extend(base, corners.len());
+        for (slot, corner) in (first..).zip(&corners) {
+            let [x, y, depth, inverse_w] = vertices.positions(base)[corner.source as usize];
+            let [right, down] = corner.shift.map(whole_subpixels);
+            vertices.set_position(base, slot, [x + right, y + down, depth, inverse_w]);
+            for group in 0..layout.group_count() {
+                *vertices.words_mut(base, slot, group) = *vertices.words_mut(base, corner.source, group);
             }
-            *vertices.words_mut(base, slot, group) = words;
+            for &(index, axis) in &self.coords {
+                vertices.words_mut(base, slot, index / 4)[index % 4] = corner.coords[usize::from(axis) % 4];
+            }
         }
-        slot
+        if corners[0].source != provoking {
+            for (index, _) in layout.varyings.iter().enumerate().filter(|(_, (_, kind))| *kind == Varying::Flat) {
+                vertices.words_mut(base, first, index / 4)[index % 4] =
+                    vertices.words_mut(base, provoking, index / 4)[index % 4];
+            }
+        }
+        self.push([first, first + 1, first + 2], tag);
     }
+}
+
+/// The varyings that hold a place on a point or a line: each one's index, and which coordinate it is.
+pub fn coords(layout: &RasterLayout) -> SmallVec<[(usize, u8); 4]> {
+    let coord = |(index, &(slot, _))| match slot {
+        Slot::PointCoord(axis) | Slot::LineCoord(axis) => Some((index, axis)),
+        _ => None,
+    };
+    layout.varyings.iter().enumerate().filter_map(coord).collect()
+}
+
+/// Rounds to even. The method for that is a library call on the oldest CPUs, which this is compiled for.
+fn whole_subpixels(pixels: f32) -> f32 {
+    const NO_FRACTION: f32 = (3 << 22) as f32;
+    pixels * SUBPIXELS + NO_FRACTION - NO_FRACTION
 }
 
 fn major_axis([dx, dy]: [f32; 2]) -> usize {

@@ -124,8 +124,8 @@ struct Piece<'a> {
 
 /// Roughly what one index of a draw costs in a chunk.
 pub fn bytes_per_index(draw: &Prepared) -> usize {
-    let (vertex, is_expanded) = (16 * (1 + draw.stages.layout.group_count()), draw.viewports[0].geometry.is_expanded());
-    if is_expanded { 5 * vertex + 2 * size_of::<Entry>() } else { vertex + size_of::<Entry>() }
+    let (vertex, is_expanded) = (16 * (1 + draw.stages.layout.group_count()), draw.viewports[0].geometry.is_expanded);
+    if is_expanded { 4 * vertex + size_of::<Entry>() } else { vertex + size_of::<Entry>() }
 }
 
 impl Chunk {
@@ -245,8 +245,9 @@ impl Sink<'_> {
             rotated.extend(corners.as_chunks().0.iter().flat_map(|&[a, b, c]| [c, a, b]));
             corners = rotated;
         }
-        let (corners, tags) = if any_outside || state.is_expanded() {
-            clip::Stage { level, state, layout, clip, vertices, base, triangles, stipple_phase }
+        let (corners, tags) = if any_outside || state.is_expanded {
+            let coords = expand::coords(layout);
+            clip::Stage { level, state, layout, clip, vertices, base, triangles, stipple_phase, coords }
                 .run(corners, piece.continues);
             (&triangles.corners[..], Some(&triangles.tags[..]))
         } else {

@@ -16,6 +16,8 @@ pub const VOLUME_PLANES: usize = 6;
 pub struct GeometryState {
     /// Vertices in a primitive.
     pub corners: u32,
+    /// Each is drawn as parallelograms.
+    pub is_expanded: bool,
     /// With `offset`, maps normalised device coordinates to sub-pixels and depth.
     pub scale: [f32; 3],
     pub offset: [f32; 3],
@@ -52,7 +54,7 @@ impl GeometryState {
         let edge = |axis: usize, side: f32| center[axis] + side * half[axis].abs();
 
         // The scissor cuts everything to the viewport, so filled triangles are clipped only to the guard band.
-        let is_filled = corners == 3 && raster.polygon_mode == vk::PolygonMode::FILL;
+        let is_filled = !raster.expands(corners);
         let pixels = |side: f32| [0, 1].map(|axis| (edge(axis, side) - 0.5).ceil() as i32);
         let scissor = target.area.intersect(scissor.into()).intersect(Rect { start: pixels(-1.0), end: pixels(1.0) });
         let side_plane = |axis: usize, side: f32| {
@@ -70,6 +72,7 @@ impl GeometryState {
         let is_drawn = !raster.discard && (raster.stream == 0 || state.geometry_shader.is_some());
         Self {
             corners,
+            is_expanded: !is_filled,
             scale: [half[0] * SUBPIXELS, half[1] * SUBPIXELS, depth_scale],
             offset: [center[0] * SUBPIXELS, center[1] * SUBPIXELS, viewport.min_depth + below * depth_scale],
             planes: [near, far, side_plane(0, -1.0), side_plane(0, 1.0), side_plane(1, -1.0), side_plane(1, 1.0)],
@@ -84,11 +87,6 @@ impl GeometryState {
             half_line_width: raster.half_line_width(),
             stipple_period: raster.stipple_factor() * PATTERN_BITS as f32,
         }
-    }
-
-    /// Whether primitives are drawn as points or lines, which become two triangles each.
-    pub fn is_expanded(&self) -> bool {
-        self.corners < 3 || self.polygon_mode != vk::PolygonMode::FILL
     }
 
     pub fn culls(&self, is_front: bool) -> bool {

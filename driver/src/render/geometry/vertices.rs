@@ -75,12 +75,17 @@ impl Vertices {
         }
     }
 
-    /// Adds a vertex to the last lot, and gives its slot.
-    pub fn push(&mut self, base: VertexBase, position: Position) -> u32 {
+    /// Adds vertices to the last lot, and gives the first one's slot.
+    #[inline]
+    pub fn extend(&mut self, base: VertexBase, count: usize) -> u32 {
         let slot = self.count - base.positions * LANES;
-        self.grow(base, slot + 1);
-        self.positions_mut(base).as_flattened_mut()[slot] = position;
+        self.grow(base, slot + count);
         slot as u32
+    }
+
+    #[inline]
+    pub fn set_position(&mut self, base: VertexBase, slot: u32, position: Position) {
+        self.positions_mut(base).as_flattened_mut()[slot as usize] = position;
     }
 
     pub fn positions_mut(&mut self, base: VertexBase) -> &mut [Quads] {
@@ -96,6 +101,7 @@ impl Vertices {
     }
 
     /// The words from `4 * group` on of one vertex.
+    #[inline]
     pub fn words_mut(&mut self, base: VertexBase, slot: u32, group: usize) -> &mut [f32; 4] {
         &mut self.varyings[base.first_group(slot) + group].0[slot as usize % LANES]
     }

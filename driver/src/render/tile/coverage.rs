@@ -67,7 +67,10 @@ impl Setup {
     pub fn squares<S: Simd>(&self, lane: usize, corners: [i32x16<S>; 2], size: i32) -> (mask32x16<S>, mask32x16<S>) {
         let zero = i32x16::splat(corners[0].simd, 0);
         let (mut highest, mut lowest) = (zero, zero);
-        for edge in &self.edges {
+        for (index, edge) in self.edges.iter().enumerate() {
+            if index == 3 && !self.has_four_edges {
+                break;
+            }
             let (values, dx, dy) = (edge.gain(lane, corners), edge.steps[0][lane], edge.steps[1][lane]);
             highest |= values + (edge.corner[lane] + (dx.max(0) + dy.max(0)) * size);
             lowest |= values + (edge.corner[lane] + (dx.min(0) + dy.min(0)) * size);
@@ -77,8 +80,8 @@ impl Setup {
 
     /// Each edge function of each triangle, at one sample of the tile's first pixel.
     #[inline(always)]
-    pub fn at_sample<S: Simd>(&self, simd: S, [x, y]: [u8; 2]) -> [[i32; LANES]; 3] {
-        let mut values = [[0; LANES]; 3];
+    pub fn at_sample<S: Simd>(&self, simd: S, [x, y]: [u8; 2]) -> [[i32; LANES]; 4] {
+        let mut values = [[0; LANES]; 4];
         for (edge, values) in self.edges.iter().zip(&mut values) {
             let load = |lanes: &[i32; LANES]| i32x16::load_array_ref(simd, lanes);
             let sixteenths =
@@ -90,11 +93,11 @@ impl Setup {
 
     /// The `pixels` whose sample the triangle in `lane` covers, given [`Self::at_sample`].
     #[inline(always)]
-    pub fn covers<S: Simd>(&self, lane: usize, pixels: [i32x16<S>; 2], at_sample: &[[i32; LANES]; 3]) -> mask32x16<S> {
-        let [a, b, c] = &self.edges;
-        ((a.gain(lane, pixels) + at_sample[0][lane])
+    pub fn covers<S: Simd>(&self, lane: usize, pixels: [i32x16<S>; 2], at_sample: &[[i32; LANES]; 4]) -> mask32x16<S> {
+        let [a, b, c, d] = &self.edges;
+        let three = (a.gain(lane, pixels) + at_sample[0][lane])
             | (b.gain(lane, pixels) + at_sample[1][lane])
-            | (c.gain(lane, pixels) + at_sample[2][lane]))
-            .simd_ge(0)
+            | (c.gain(lane, pixels) + at_sample[2][lane]);
+        if self.has_four_edges { three | (d.gain(lane, pixels) + at_sample[3][lane]) } else { three }.simd_ge(0)
     }
 }

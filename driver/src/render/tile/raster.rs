@@ -35,7 +35,7 @@ pub struct Rasterizer<'a, S: Simd, const MULTI: bool> {
     scissor: Scissor,
     early_depth: Option<EarlyDepth>,
     setup: Setup,
-    at_samples: [[[i32; LANES]; 3]; MAX_SAMPLES],
+    at_samples: [[[i32; LANES]; 4]; MAX_SAMPLES],
     /// Where the group is among the kept triangles.
     group_index: usize,
 }
@@ -119,6 +119,7 @@ impl<'a, S: Simd, const MULTI: bool> Rasterizer<'a, S, MULTI> {
     ) {
         let viewport = &draw.viewports[viewport];
         self.shading.start_draw(draw, bindings.address(), &viewport.uniforms);
+        self.setup.has_four_edges = draw.tile.is_expanded;
         self.early_depth =
             draw.tile.early_depth.map(|test| EarlyDepth { range: viewport.uniforms.depth_range, ..test });
         self.scissor.set(viewport.geometry.scissor.in_tile(self.site.origin));

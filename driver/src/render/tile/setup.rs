@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, f64x8, i32x16, i64x8};
+use fearless_simd::{f32x16, f64x8, i32x16, i64x8, mask32x16};
 
 use super::source::Group;
 use crate::SUBPIXEL_BITS;
@@ -52,7 +52,10 @@ pub struct Edges {
 #[derive(Default)]
 #[repr(align(64))]
 pub struct Setup {
-    pub edges: [Edges; 3],
+    /// Only a parallelogram has the last.
+    pub edges: [Edges; 4],
+    /// Whether the current draw has parallelograms.
+    pub has_four_edges: bool,
     /// The pixels that may be covered, in x and y. They may lie beyond the tile.
     pub start: [Lanes; 2],
     pub end: [Lanes; 2],
@@ -76,8 +79,9 @@ impl Setup {
         let [x2, y2, z2, q2] = gather(simd, |lane| *group.positions[2][lane]);
         let (left, top) = (origin[0] as f32 * SUBPIXELS, origin[1] as f32 * SUBPIXELS);
         let (x, y) = ([x0 - left, x1 - left, x2 - left], [y0 - top, y1 - top, y2 - top]);
-        for (axis, coordinates) in [x, y].into_iter().enumerate() {
-            let (start, end) = pixel_span(coordinates, sample_margin);
+        let is_parallelogram = mask32x16::from_bitmask(simd, group.parallelograms);
+        for (axis, [a, b, c]) in [x, y].into_iter().enumerate() {
+            let (start, end) = pixel_span([a, b, c, is_parallelogram.select(b + c - a, a)], sample_margin);
             (self.start[axis], self.end[axis]) = (start.to_array(), end.to_array());
         }
         self.greatest_depth = z0.max(z1).max(z2).to_array();
@@ -91,6 +95,9 @@ impl Setup {
         let w0 = self.edges[0].set(at_corner[0], [y[1] - y[2], x[2] - x[1]], sign, inverse_area);
         let w1 = self.edges[1].set(at_corner[1], [y[2] - y[0], x[0] - x[2]], sign, inverse_area);
         let w2 = self.edges[2].set(at_corner[2], [y[0] - y[1], x[1] - x[0]], sign, inverse_area);
+        if group.parallelograms != 0 {
+            self.add_far_sides(simd, [x, y], at_corner, sign, group.parallelograms);
+        }
 
         let bits = |words: &[u32; LANES]| f32x16::load_array_ref(simd, bytemuck::cast_ref(words));
         let (dz1, dz2) = (z1 - z0, z2 - z0);
@@ -114,6 +121,31 @@ impl Setup {
             scatter(p1, &mut triangles.weights[0][index]);
             scatter(p2, &mut triangles.weights[1][index]);
             (triangles.varyings[0][index], triangles.varyings[1][index]) = (group.varyings[0], group.varyings[1]);
+        }
+    }
+}
+
+impl Setup {
+    /// In these `lanes`, replaces the first edge with two that run opposite to the second and to the third.
+    #[inline(always)]
+    fn add_far_sides<S: Simd>(
+        &mut self,
+        simd: S,
+        [x, y]: [[f32x16<S>; 3]; 2],
+        at_corner: [(f64x8<S>, f64x8<S>); 3],
+        sign: f32x16<S>,
+        lanes: u64,
+    ) {
+        // The three functions sum to the area, so two of them together measure from the third's far side.
+        let beside_first = |other: usize| (at_corner[0].0 + at_corner[other].0, at_corner[0].1 + at_corner[other].1);
+        let mut far = Edges::default();
+        far.set(beside_first(2), [y[0] - y[2], x[2] - x[0]], sign, sign);
+        self.edges[3].set(beside_first(1), [y[1] - y[0], x[0] - x[1]], sign, sign);
+        let Edges { corner, fraction, steps: [across, down] } = &mut self.edges[0];
+        for (old, new) in [(corner, far.corner), (fraction, far.fraction), (across, far.steps[0]), (down, far.steps[1])]
+        {
+            let (own, kept) = (i32x16::load_array(simd, new), i32x16::load_array_ref(simd, old));
+            *old = mask32x16::from_bitmask(simd, lanes).select(own, kept).to_array();
         }
     }
 }

@@ -19,6 +19,8 @@ pub struct Group<'a> {
     pub is_front: [u32; LANES],
     /// Some draw among them has a fragment kernel.
     pub is_shaded: bool,
+    /// A bit for each lane whose triangle is half of a parallelogram, and stands for the whole.
+    pub parallelograms: u64,
     /// What the lanes belong to, each with its viewport and the lane after its last. A clear takes a lane, too.
     pub runs: SmallVec<[(&'a Work, usize, usize); LANES]>,
 }
@@ -32,7 +34,15 @@ pub struct Source<'a> {
 impl Default for Group<'_> {
     fn default() -> Self {
         let (varyings, primitive_ids, is_front, runs) = Default::default();
-        Self { positions: [[&[0.0; 4]; LANES]; 3], varyings, primitive_ids, is_front, is_shaded: false, runs }
+        Self {
+            positions: [[&[0.0; 4]; LANES]; 3],
+            varyings,
+            primitive_ids,
+            is_front,
+            is_shaded: false,
+            parallelograms: 0,
+            runs,
+        }
     }
 }
 
@@ -55,7 +65,7 @@ impl<'a> Source<'a> {
     /// Takes the next triangles, and starts to fetch their vertices, which another core may have written.
     pub fn fill(&mut self, group: &mut Group<'a>) {
         group.runs.clear();
-        group.is_shaded = false;
+        (group.is_shaded, group.parallelograms) = (false, 0);
         let mut lane = 0;
         while lane < LANES
             && let Some((chunk, entries)) = self.lists.last_mut()
@@ -63,7 +73,12 @@ impl<'a> Source<'a> {
             let number = entries[0].lot;
             let lot = &chunk.lots[number as usize];
             let work = &self.part.batches[lot.batch].work;
-            let is_shaded = matches!(work, Work::Draw(draw, ..) if self.part.draws[*draw].fragment.is_some());
+            let (is_shaded, is_expanded) = match work {
+                Work::Draw(draw, ..) => {
+                    (self.part.draws[*draw].fragment.is_some(), self.part.draws[*draw].tile.is_expanded)
+                }
+                Work::Clear(_) => (false, false),
+            };
             let (positions, first) = (chunk.vertices.positions(lot.base), lane);
             for entry in entries.iter().take(LANES - lane).take_while(|entry| entry.lot == number) {
                 for (corner, slot) in entry.corners().into_iter().enumerate() {
@@ -81,6 +96,7 @@ impl<'a> Source<'a> {
                 lane += 1;
             }
             group.is_shaded |= is_shaded;
+            group.parallelograms |= if is_expanded { (1 << lane) - (1 << first) } else { 0 };
             group.runs.push((work, lot.viewport, lane));
             *entries = &entries[lane - first..];
             prefetch(entries.as_ptr().wrapping_add(2 * LANES));

@@ -16,6 +16,8 @@ pub struct TileState {
     pub sample_mask: u32,
     pub sample_locations: SampleLocations,
     pub sample_margin: f32,
+    /// The primitives are parallelograms.
+    pub is_expanded: bool,
     /// Fragments of one pixel are shaded in order even if they share no sample.
     pub orders_pixels: bool,
     /// The test that the rasteriser runs before any shading: the real one, or one that only spares the kernel work.
@@ -85,6 +87,7 @@ impl TileState {
         Self {
             samples: key.samples,
             sample_locations,
+            is_expanded: state.raster.expands(corners),
             sample_margin: samples::margin(&sample_locations.0[..key.samples]),
             orders_pixels: !key.inputs.is_empty() || shader.is_some_and(|shader| shader.code.modes.interlocks_pixels),
             sample_mask: state.multisample.sample_mask,

@@ -61,12 +61,6 @@ impl Counters {
     }
 }
 
-impl PartialEq for Counters {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.len() == other.0.len() && self.0.iter().zip(&other.0).all(|(a, b)| Arc::ptr_eq(&a.2, &b.2))
-    }
-}
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum QueryKind {
     Occlusion,

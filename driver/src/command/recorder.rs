@@ -156,11 +156,11 @@ impl Recorder {
                     Arc::new(self.commanded.clone())
                 }
             };
-            self.commands.push(Command::SetDrawState(DrawState {
-                graphics: graphics.get_or_insert_with(resolve).clone(),
-                bindings: self.graphics_bindings.clone(),
-                vertex_buffers: vertex_buffers.get_or_insert_with(|| self.vertex_buffers[..].into()).clone(),
-            }));
+            self.commands.push(Command::SetDrawState(DrawState::new(
+                graphics.get_or_insert_with(resolve).clone(),
+                self.graphics_bindings.clone(),
+                vertex_buffers.get_or_insert_with(|| self.vertex_buffers[..].into()).clone(),
+            )));
         }
         self.commands.push(draw);
     }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::set::{DESCRIPTOR_SIZE, Role};
 use super::table::NULL_ENTRY;
 use super::{DescriptorSet, Handle, MAX_BOUND_SETS, MAX_PUSH_CONSTANTS_SIZE, SetLayout, zeros_address};
@@ -33,14 +35,14 @@ pub(super) struct SetRecord {
 /// Keeps alive what a [`SetRecord`] points to.
 #[derive(Clone)]
 pub(super) enum BoundSet {
-    Set { set: Arc<DescriptorSet>, _dynamic_offsets: Option<Arc<[u32]>> },
+    Set(Arc<DescriptorSet>),
     Buffer(BufferRange),
 }
 
 impl BoundSet {
     pub fn handle(&self, index: u32, role: Role) -> Handle {
         match self {
-            Self::Set { set, .. } => set.handle(index, role),
+            Self::Set(set) => set.handle(index, role),
             Self::Buffer(range) => range.read((index * DESCRIPTOR_SIZE + role.offset()).into()).unwrap_or(0),
         }
     }
@@ -49,7 +51,10 @@ impl BoundSet {
 #[derive(Clone)]
 pub struct Bindings {
     block: Block,
-    pub(super) sets: [Option<BoundSet>; MAX_BOUND_SETS],
+    /// Shared by the copies that differ only in constants and offsets, which is most of them.
+    pub(super) sets: Arc<[Option<BoundSet>; MAX_BOUND_SETS]>,
+    /// Keeps alive the dynamic offsets of each set that has any, after its number.
+    offsets: SmallVec<[(u32, Arc<[u32]>); 2]>,
 }
 
 impl SetRecord {
@@ -73,7 +78,7 @@ impl Default for Bindings {
             device: 0,
             shared_routine: sampling::shared_routine as *const () as u64,
         };
-        Self { block, sets: Default::default() }
+        Self { block, sets: Default::default(), offsets: SmallVec::new() }
     }
 }
 
@@ -82,7 +87,9 @@ impl Bindings {
         let offsets: Option<Arc<[u32]>> = (!dynamic_offsets.is_empty()).then(|| dynamic_offsets.into());
         let record = SetRecord::new(set.address(), set.end(), offsets.as_deref());
         self.use_device(&set.device);
-        self.bind(number, record, BoundSet::Set { set, _dynamic_offsets: offsets });
+        self.offsets.retain(|(other, _)| *other != number);
+        self.offsets.extend(offsets.map(|offsets| (number, offsets)));
+        self.bind(number, record, BoundSet::Set(set));
     }
 
     /// Takes a set's descriptors from the start of `range`, whose bytes may be anything.
@@ -99,20 +106,23 @@ impl Bindings {
     }
 
     fn bind(&mut self, number: u32, record: SetRecord, set: BoundSet) {
-        if let Some(place) = self.sets.get_mut(number as usize) {
-            *place = Some(set);
-            self.block.sets[number as usize] = record;
+        let Some(bound) = self.sets.get(number as usize) else { return };
+        if !matches!((bound, &set), (Some(BoundSet::Set(old)), BoundSet::Set(new)) if Arc::ptr_eq(old, new)) {
+            Arc::make_mut(&mut self.sets)[number as usize] = Some(set);
         }
+        self.block.sets[number as usize] = record;
+    }
+
+    /// Two bindings that exist at once have the same sets if these are equal.
+    pub(crate) fn sets_identity(&self) -> usize {
+        Arc::as_ptr(&self.sets).addr()
     }
 
     /// Takes as many bytes as fit.
     pub fn push_constants(&mut self, offset: u32, bytes: &[u8]) {
-        self.block
-            .push_constants
-            .iter_mut()
-            .skip(offset as usize)
-            .zip(bytes)
-            .for_each(|(stored, byte)| *stored = *byte);
+        let stored = self.block.push_constants.get_mut(offset as usize..).unwrap_or_default();
+        let length = stored.len().min(bytes.len());
+        stored[..length].copy_from_slice(&bytes[..length]);
     }
 
     /// The address that [`super::Resources`] reads from. It is valid until these bindings move or change.

@@ -7,6 +7,7 @@ use scoria_translate::ir::Function;
 
 use super::{Arguments, layout};
 use crate::query::Counters;
+use crate::render::Phases;
 use crate::{
     Attachment, AttachmentBlend, Buffer, DepthState, Device, DrawRange, DrawState, Error, FloatMode, Format,
     GraphicsState, ImageView, QueryKind, Renderer, Rendering, Result, Shader, Stage, VertexAttribute, compute,
@@ -88,14 +89,19 @@ impl Draw {
         Ok(())
     }
 
-    /// A renderer that has the draw's code, and has yet to run it.
-    fn record(&self, device: &Arc<Device>, arguments: &Arguments, counters: Counters) -> Result<Renderer> {
-        let state = DrawState {
-            graphics: Arc::new(self.graphics.clone()),
-            bindings: Arc::new(arguments.bindings().clone()),
-            vertex_buffers: self.vertex_buffers.iter().map(|buffer| Some(buffer.all())).collect(),
-        };
-        let mut renderer = Renderer::new(device.clone());
+    /// Hands `finish` a renderer that has the draw's code, and has yet to run it.
+    fn record(
+        &self,
+        device: &Device,
+        arguments: &Arguments,
+        counters: Counters,
+        finish: impl FnOnce(&mut Renderer) -> Result<()>,
+    ) -> Result<()> {
+        let vertex_buffers = self.vertex_buffers.iter().map(|buffer| Some(buffer.all())).collect();
+        let state =
+            DrawState::new(Arc::new(self.graphics.clone()), Arc::new(arguments.bindings().clone()), vertex_buffers);
+        let mut phases = Phases::new(device);
+        let mut renderer = Renderer::new(device, &mut phases);
         renderer.begin(&self.targets)?;
         renderer.count_into(counters);
         renderer.draw(
@@ -103,7 +109,7 @@ impl Draw {
             None,
             DrawRange { count: self.vertex_count, instance_count: 1, ..DrawRange::default() },
         )?;
-        Ok(renderer)
+        finish(&mut renderer)
     }
 }
 
@@ -113,7 +119,7 @@ fn kept(view: Arc<ImageView>) -> Attachment {
 
 pub fn draw(device: &Arc<Device>, draw: &Draw, arguments: &Arguments) -> Result<()> {
     let _mode = FloatMode::enter();
-    draw.record(device, arguments, Counters::default())?.end()
+    draw.record(device, arguments, Counters::default(), |renderer| renderer.end())
 }
 
 /// The name and the function of the kernel in which a shader would run: as its stage of `draw`, unless it is a compute
@@ -131,11 +137,11 @@ pub fn kernel(
         (Stage::Compute, _) => compute::kernel(device, &observed, arguments.bindings()).map(drop)?,
         (_, Some(mut draw)) => {
             draw.set_shader(observed)?;
-            draw.record(device, arguments, Counters::default())?;
+            draw.record(device, arguments, Counters::default(), |_| Ok(()))?;
             // A fragment shader with no effect gets a kernel only if its samples are counted. That one comes second.
             let mut counters = Counters::default();
             counters.begin(QueryKind::Occlusion, 0);
-            draw.record(device, arguments, counters)?;
+            draw.record(device, arguments, counters, |_| Ok(()))?;
         }
         (_, None) => {}
     }

@@ -8,14 +8,26 @@ use scoria_translate::trace;
 use super::Shared;
 use crate::command::Command;
 use crate::query::{Counters, Statistic, Tally};
+use crate::render::Phases;
 use crate::{
     BufferRange, CommandList, Device, DrawRange, DrawState, Error, Groups, IndexBuffer, Queries, Renderer, Result,
     ResultLayout, compute, transfer,
 };
 
-pub(super) struct Executor {
-    device: Arc<Device>,
-    renderer: Renderer,
+/// Runs a list that was submitted.
+pub(super) fn run(scheduler: &Shared, phases: &mut Phases, list: &CommandList) -> Result<()> {
+    let (device, _span) = (&scheduler.device, trace::span("command buffer", list.commands.len() as u64));
+    let (renderer, counters) = (Renderer::new(device, phases), Counters::default());
+    let mut executor =
+        Executor { device, renderer, rendering: None, is_skipping: false, counters, unfinished: Vec::new() };
+    transfer::decode_mapped_blocks(device)?;
+    executor.run_list(scheduler, list)?;
+    executor.barrier()
+}
+
+struct Executor<'a> {
+    device: &'a Device,
+    renderer: Renderer<'a>,
     /// The view mask of the rendering under way.
     rendering: Option<u32>,
     /// A condition has begun, and is not met.
@@ -32,33 +44,13 @@ struct Bound<'a> {
     indices: Option<&'a IndexBuffer>,
 }
 
-impl Executor {
-    pub fn new(device: Arc<Device>) -> Self {
-        let renderer = Renderer::new(device.clone());
-        Self {
-            device,
-            renderer,
-            rendering: None,
-            is_skipping: false,
-            counters: Counters::default(),
-            unfinished: Vec::new(),
-        }
-    }
-
-    /// Runs a list that was submitted.
-    pub fn run(&mut self, scheduler: &Shared, list: &CommandList) -> Result<()> {
-        let _span = trace::span("command buffer", list.commands.len() as u64);
-        transfer::decode_mapped_blocks(&self.device)?;
-        self.run_list(scheduler, list)?;
-        self.barrier()
-    }
-
-    fn run_list(&mut self, scheduler: &Shared, list: &CommandList) -> Result<()> {
+impl<'a> Executor<'a> {
+    fn run_list(&mut self, scheduler: &Shared, list: &'a CommandList) -> Result<()> {
         let mut bound = Bound::default();
         list.commands.iter().try_for_each(|command| self.run_command(scheduler, command, &mut bound))
     }
 
-    fn run_command<'a>(&mut self, scheduler: &Shared, command: &'a Command, bound: &mut Bound<'a>) -> Result<()> {
+    fn run_command(&mut self, scheduler: &Shared, command: &'a Command, bound: &mut Bound<'a>) -> Result<()> {
         match command {
             Command::BeginRendering(rendering) => {
                 self.rendering = Some(rendering.view_mask);
@@ -97,9 +89,9 @@ impl Executor {
                 let invocations =
                     count.into_iter().chain(shader.code.modes.workgroup_size).map(u64::from).fold(1, u64::wrapping_mul);
                 self.counters.add(Statistic::ComputeInvocations, invocations);
-                compute::dispatch(&self.device, shader, bindings, base, count)?;
+                compute::dispatch(self.device, shader, bindings, base, count)?;
             }
-            Command::Transfer(transfer) => transfer.run(&self.device)?,
+            Command::Transfer(transfer) => transfer.run(self.device)?,
             Command::Barrier => self.barrier()?,
             Command::SetEvent(event, set) => event.store(*set),
             Command::WaitEvent(event) => scheduler.wait_until(|| event.is_set())?,
@@ -120,7 +112,7 @@ impl Executor {
         Ok(())
     }
 
-    fn draw(&mut self, bound: &Bound, indexed: bool, range: DrawRange) -> Result<()> {
+    fn draw(&mut self, bound: &Bound<'a>, indexed: bool, range: DrawRange) -> Result<()> {
         if self.is_skipping {
             return Ok(());
         }
@@ -135,7 +127,7 @@ impl Executor {
         if self.rendering.is_some() {
             self.renderer.barrier();
         } else {
-            transfer::decode_written_blocks(&self.device)?;
+            transfer::decode_written_blocks(self.device)?;
             self.finish_queries();
         }
         Ok(())

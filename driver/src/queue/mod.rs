@@ -17,9 +17,9 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use scoria_translate::trace;
 use smallvec::SmallVec;
 
+use crate::render::Phases;
 use crate::sync::Timeline;
 use crate::{CommandList, Device, Error, Event, FloatMode, Point, Result};
-use executor::Executor;
 use watch::Watches;
 
 /// How soon a queue's thread looks again after a submission. Until then, submitting does not have to wake it.
@@ -72,7 +72,7 @@ struct Queue {
     finished: Timeline,
     running: bool,
     /// Made for the first commands, and held by whoever runs the queue.
-    executor: Option<Box<Executor>>,
+    phases: Option<Phases>,
     thread: Option<JoinHandle<()>>,
     dozing: bool,
 }
@@ -253,12 +253,12 @@ impl Shared {
         let queue = &mut state.queues[index];
         let Some(Submission { commands, then, signals, .. }) = queue.pending.pop_front() else { return };
         let finished = queue.finished.at(queue.submitted - queue.pending.len() as u64);
-        let mut executor = queue.executor.take();
+        let mut phases = queue.phases.take();
         queue.running = true;
         let run = AssertUnwindSafe(|| {
             let _mode = FloatMode::enter();
             for list in commands {
-                executor.get_or_insert_with(|| Box::new(Executor::new(self.device.clone()))).run(self, &list)?;
+                executor::run(self, phases.get_or_insert_with(|| Phases::new(&self.device)), &list)?;
             }
             trace::flush();
             then.into_iter().for_each(|then| then());
@@ -270,7 +270,7 @@ impl Shared {
             Err(_) => self.lose(state, "a command panicked".into()),
         }
         let queue = &mut state.queues[index];
-        (queue.executor, queue.running) = (executor, false);
+        (queue.phases, queue.running) = (phases, false);
         self.progress.notify_all();
         if state.queues.iter().enumerate().any(|(other, queue)| other != index && queue.is_ready()) {
             self.work.notify_all();

@@ -1,13 +1,11 @@
 //! Cuts draws into batches that can be shaded independently.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use super::geometry::assembly::Assembly;
 use super::target::Rect;
 use super::vector::LANES;
-use super::{ClearValue, DrawRange, IndexBuffer};
-use crate::Bindings;
+use super::{ClearValue, DrawRange, DrawState, IndexBuffer};
 
 /// The most indices in a batch.
 const BATCH_INDICES: u32 = 3072;
@@ -16,15 +14,15 @@ const PACKING_LIMIT: u32 = 96;
 /// What a batch costs however small it is, in indices.
 const BATCH_OVERHEAD: usize = 32;
 
-pub struct Batch {
+pub struct Batch<'a> {
     /// Also the view index.
     pub layer: u32,
-    pub work: Work,
+    pub work: Work<'a>,
 }
 
-pub enum Work {
+pub enum Work<'a> {
     /// With the index of the prepared draw.
-    Draw(usize, Arc<Bindings>, Primitives),
+    Draw(usize, &'a DrawState, Primitives<'a>),
     Clear(Clear),
 }
 
@@ -37,8 +35,8 @@ pub struct Clear {
 
 /// The primitives that end within a range of a draw's indices.
 #[derive(Clone)]
-pub struct Primitives {
-    pub indices: Option<IndexBuffer>,
+pub struct Primitives<'a> {
+    pub indices: Option<&'a IndexBuffer>,
     pub draw: DrawRange,
     /// Counted from the draw's first index.
     pub positions: Range<u32>,
@@ -51,7 +49,7 @@ pub struct Primitives {
     amplification: u32,
 }
 
-impl Batch {
+impl Batch<'_> {
     pub fn weight(&self) -> usize {
         match &self.work {
             Work::Draw(.., primitives) => primitives.weight() + BATCH_OVERHEAD,
@@ -60,7 +58,7 @@ impl Batch {
     }
 }
 
-impl Primitives {
+impl Primitives<'_> {
     /// Whether the stipple pattern goes on from the batch before.
     pub fn continues_stipple(&self, assembly: Assembly) -> bool {
         assembly.carries_stipple && self.strip_start < self.positions.start
@@ -75,41 +73,50 @@ pub fn packs_instances(draw: DrawRange) -> bool {
     draw.instance_count > 1 && draw.count < PACKING_LIMIT
 }
 
-pub fn split(
+#[derive(Clone, Copy)]
+pub struct Splitter {
     assembly: Assembly,
     amplification: u32,
-    indices: Option<&IndexBuffer>,
-    draw: DrawRange,
-) -> impl Iterator<Item = Primitives> {
-    // Whole primitives, and enough of them to fill a vector unless each makes a great many.
-    let least = if amplification > BATCH_INDICES { 1 } else { LANES as u32 };
-    let length = (BATCH_INDICES / assembly.corners / amplification).max(least) * assembly.corners;
-    let instances_each = if packs_instances(draw) { (length / draw.count).max(1) } else { 1 };
-    pieces(draw.instance_count, instances_each).flat_map(move |instances| {
-        let (mut strip_start, mut earlier_primitives, mut scanned) = (0, 0, 0);
-        let mut values = Vec::new();
-        pieces(draw.count, length).map(move |positions| {
-            if let Some(indices) = indices.filter(|_| assembly.restarts) {
-                values.clear();
-                indices.read(draw.first, scanned..positions.start, &mut values);
-                for (position, _) in (scanned..).zip(&values).filter(|&(_, &index)| index == indices.restart_index) {
-                    earlier_primitives += assembly.primitive_count(position - strip_start);
-                    strip_start = position + 1;
+    /// The indices in a full batch.
+    length: u32,
+}
+
+impl Splitter {
+    pub fn new(assembly: Assembly, amplification: u32) -> Self {
+        // Whole primitives, and enough of them to fill a vector unless each makes a great many.
+        let least = if amplification > BATCH_INDICES { 1 } else { LANES as u32 };
+        let length = (BATCH_INDICES / assembly.corners / amplification).max(least) * assembly.corners;
+        Self { assembly, amplification, length }
+    }
+
+    #[inline]
+    pub fn split<'a>(self, indices: Option<&'a IndexBuffer>, draw: DrawRange, mut take: impl FnMut(Primitives<'a>)) {
+        let Self { assembly, amplification, length } = self;
+        let (positions, instances) = (0..draw.count, 0..draw.instance_count);
+        let whole = Primitives { indices, draw, positions, strip_start: 0, first_id: 0, instances, amplification };
+        if draw.count <= length && draw.instance_count == 1 {
+            return take(whole);
+        }
+        let instances_each = if packs_instances(draw) { (length / draw.count).max(1) } else { 1 };
+        for instances in pieces(draw.instance_count, instances_each) {
+            let (mut strip_start, mut earlier_primitives, mut scanned) = (0, 0, 0);
+            let mut values = Vec::new();
+            for positions in pieces(draw.count, length) {
+                if let Some(indices) = indices.filter(|_| assembly.restarts) {
+                    values.clear();
+                    indices.read(draw.first, scanned..positions.start, &mut values);
+                    for (position, _) in (scanned..).zip(&values).filter(|&(_, &index)| index == indices.restart_index)
+                    {
+                        earlier_primitives += assembly.primitive_count(position - strip_start);
+                        strip_start = position + 1;
+                    }
+                    scanned = positions.start;
                 }
-                scanned = positions.start;
+                let first_id = earlier_primitives + assembly.primitive_count(positions.start - strip_start);
+                take(Primitives { positions, strip_start, first_id, instances: instances.clone(), ..whole });
             }
-            let first_id = earlier_primitives + assembly.primitive_count(positions.start - strip_start);
-            Primitives {
-                indices: indices.cloned(),
-                draw,
-                positions,
-                strip_start,
-                first_id,
-                instances: instances.clone(),
-                amplification,
-            }
-        })
-    })
+        }
+    }
 }
 
 fn pieces(total: u32, length: u32) -> impl Iterator<Item = Range<u32>> {

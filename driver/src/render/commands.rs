@@ -90,6 +90,18 @@ pub struct DrawState {
     pub bindings: Arc<Bindings>,
     /// By binding number.
     pub vertex_buffers: Arc<[Option<BufferRange>]>,
+    /// Kept here, so that collecting a draw need not fetch its bindings from memory.
+    pub(super) sets_identity: usize,
+}
+
+impl DrawState {
+    pub fn new(
+        graphics: Arc<GraphicsState>,
+        bindings: Arc<Bindings>,
+        vertex_buffers: Arc<[Option<BufferRange>]>,
+    ) -> Self {
+        Self { graphics, sets_identity: bindings.sets_identity(), bindings, vertex_buffers }
+    }
 }
 
 #[derive(Clone)]

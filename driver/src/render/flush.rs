@@ -9,6 +9,7 @@ use scoria_translate::trace;
 use super::batch::{Batch, Work};
 use super::geometry::{self, Chunk};
 use super::{PART_SIZE, Part, tile};
+use crate::Device;
 
 /// Chunks for each thread in a part, if there is the work for that.
 const CHUNKS_PER_THREAD: usize = 8;
@@ -50,11 +51,11 @@ impl Progress {
 }
 
 impl Phases {
-    pub fn new(threads: usize) -> Self {
-        Self { chunks: Vec::new(), workers: (0..threads).map(|_| Mutex::default()).collect() }
+    pub fn new(device: &Device) -> Self {
+        Self { chunks: Vec::new(), workers: (0..device.pool.threads()).map(|_| Mutex::default()).collect() }
     }
 
-    pub fn start(&mut self, part: Part) -> Progress {
+    pub(super) fn start(&mut self, part: Part) -> Progress {
         let (chunks, round_size) =
             if part.draws.iter().any(|draw| draw.feedback.is_some() || draw.stages.amplification() > 1) {
                 (CHUNKS_FOR_ROUNDS, PART_SIZE)
@@ -70,7 +71,7 @@ impl Phases {
     }
 
     /// `ends_pass` if no more draws follow this part.
-    pub fn run_round(&mut self, part: Part, progress: &mut Progress, ends_pass: bool) {
+    pub(super) fn run_round(&mut self, part: Part, progress: &mut Progress, ends_pass: bool) {
         let _span = trace::span("pass", part.batches.len() as u64);
         self.build(part, progress);
         let (first, mut size) = (progress.drawn, 0);

@@ -24,12 +24,13 @@ use std::sync::Arc;
 use ash::vk;
 pub use commands::*;
 pub use feedback::FeedbackBuffers;
+pub use flush::Phases;
 pub(crate) use kernels::resolve::combine_samples;
 
-use self::batch::{Batch, Clear, Work};
+use self::batch::{Batch, Clear, Splitter, Work};
 use self::feedback::Feedback;
-use self::flush::{Phases, Progress};
-use self::hazards::Hazards;
+use self::flush::Progress;
+use self::hazards::{Hazards, Reach};
 use self::prepared::{Prepared, Variant};
 use self::target::{Rect, Target};
 use crate::query::Counters;
@@ -38,20 +39,32 @@ use crate::{Device, Result};
 /// A pass is flushed in parts whose vertices and bins take about this many bytes.
 const PART_SIZE: usize = 48 << 20;
 
-pub struct Renderer {
-    device: Arc<Device>,
+/// It borrows what the draws name, so that collecting one costs little: this is the part of a frame that has one thread.
+pub struct Renderer<'a> {
+    device: &'a Device,
     target: Target,
     draws: Vec<Prepared>,
-    batches: Vec<Batch>,
-    /// The rendering has not changed since the last draw was prepared.
-    is_last_draw_current: bool,
+    batches: Vec<Batch<'a>>,
+    /// The last of the prepared draws, unless the rendering has changed since.
+    current: Option<Current>,
     part_size: usize,
     hazards: Hazards,
     counters: Counters,
     feedback: Option<Arc<Feedback>>,
     /// Transform feedback that has ended, with the counters that the next flush writes.
     ended_feedback: Vec<(Arc<Feedback>, FeedbackBuffers)>,
-    phases: Phases,
+    phases: &'a mut Phases,
+}
+
+/// What a prepared draw follows from: the identities of its state and of its sets, and whether it packs instances.
+type Basis = (usize, usize, bool);
+
+#[derive(Clone, Copy)]
+struct Current {
+    basis: Basis,
+    reach: Reach,
+    splitter: Splitter,
+    index_size: usize,
 }
 
 /// What both phases of a flush read.
@@ -60,18 +73,18 @@ struct Part<'a> {
     device: &'a Device,
     target: &'a Target,
     draws: &'a [Prepared],
-    batches: &'a [Batch],
+    batches: &'a [Batch<'a>],
 }
 
-impl Renderer {
-    pub fn new(device: Arc<Device>) -> Self {
+impl<'a> Renderer<'a> {
+    pub fn new(device: &'a Device, phases: &'a mut Phases) -> Self {
         Self {
-            phases: Phases::new(device.pool.threads()),
+            phases,
             device,
             target: Target::default(),
             draws: Vec::new(),
             batches: Vec::new(),
-            is_last_draw_current: false,
+            current: None,
             part_size: 0,
             hazards: Hazards::default(),
             counters: Counters::default(),
@@ -83,8 +96,8 @@ impl Renderer {
     pub fn begin(&mut self, rendering: &Rendering) -> Result<()> {
         self.forget_work();
         self.draws.clear();
-        self.feedback = None;
-        self.target = Target::new(&self.device, rendering)?;
+        (self.feedback, self.current) = (None, None);
+        self.target = Target::new(self.device, rendering)?;
         Ok(())
     }
 
@@ -107,59 +120,62 @@ impl Renderer {
                 self.ended_feedback.extend(ended.map(|feedback| (feedback, counters.clone())));
             }
         }
-        self.is_last_draw_current = false;
+        self.current = None;
         Ok(())
     }
 
     /// The following draws add to these counters, by the next flush at the latest.
     pub(crate) fn count_into(&mut self, counters: Counters) {
-        self.counters = counters;
+        (self.counters, self.current) = (counters, None);
     }
 
-    pub fn draw(&mut self, state: &DrawState, indices: Option<&IndexBuffer>, range: DrawRange) -> Result<()> {
+    pub fn draw(&mut self, state: &'a DrawState, indices: Option<&'a IndexBuffer>, range: DrawRange) -> Result<()> {
         if range.count == 0 || range.instance_count == 0 {
             return Ok(());
         }
+        let basis = (Arc::as_ptr(&state.graphics).addr(), state.sets_identity, batch::packs_instances(range));
+        let Current { reach, splitter, index_size, .. } = match self.current {
+            Some(current) if current.basis == basis => current,
+            _ => self.prepare(state, basis)?,
+        };
+        if self.hazards.blocks(reach) {
+            self.run(false);
+        }
+        for view in self.target.views() {
+            splitter.split(indices, range, |primitives| {
+                // A batch's vertices take whole vectors.
+                let size = primitives.weight().next_multiple_of(vector::LANES) * index_size;
+                self.hazards.add(reach);
+                self.push(Batch { layer: view, work: Work::Draw(self.draws.len() - 1, state, primitives) }, size);
+            });
+        }
+        Ok(())
+    }
+
+    /// Makes the last of the prepared draws one that serves `state`.
+    #[inline(never)]
+    fn prepare(&mut self, state: &DrawState, basis @ (.., packs_instances): Basis) -> Result<Current> {
         if !state.graphics.feedback_loop.is_empty() && self.target.has_clears() {
             self.run(false);
         }
         if self.draws.last().is_some_and(|last| last.tile.samples != self.target.samples(&state.graphics)) {
             self.run(false);
         }
-        let variant = Variant::new(&self.device, state, batch::packs_instances(range), &self.counters);
-        let previous = self.draws.last().filter(|_| self.is_last_draw_current);
-        if !previous.is_some_and(|last| last.serves(state, &variant, &self.counters)) {
-            self.draws.push(Prepared::new(
-                &self.device,
-                &self.target,
-                state,
-                variant,
-                self.counters.clone(),
-                self.feedback.clone(),
-                previous,
-            )?);
-            self.is_last_draw_current = true;
-            self.part_size += size_of::<Prepared>();
+        let variant = Variant::new(self.device, state, packs_instances, &self.counters);
+        if let Some(current) = &mut self.current
+            && self.draws.last().is_some_and(|last| last.serves(state, &variant))
+        {
+            current.basis = basis;
+            return Ok(*current);
         }
-        let prepared = self.draws.last().expect("one was just made");
-        let reach = prepared.reach;
-        let (assembly, amplification, index_size) =
-            (prepared.stages.assembly, prepared.stages.amplification(), geometry::bytes_per_index(prepared));
-        if self.hazards.blocks(reach) {
-            self.run(false);
-        }
-        for view in self.target.views() {
-            for primitives in batch::split(assembly, amplification, indices, range) {
-                // A batch's vertices take whole vectors.
-                let size = primitives.weight().next_multiple_of(vector::LANES) * index_size;
-                self.hazards.add(reach);
-                self.push(
-                    Batch { layer: view, work: Work::Draw(self.draws.len() - 1, state.bindings.clone(), primitives) },
-                    size,
-                );
-            }
-        }
-        Ok(())
+        let (counters, feedback) = (self.counters.clone(), self.feedback.clone());
+        let prepared = Prepared::new(self.device, &self.target, state, variant, counters, feedback)?;
+        let splitter = Splitter::new(prepared.stages.assembly, prepared.stages.amplification());
+        let current =
+            Current { basis, reach: prepared.reach, splitter, index_size: geometry::bytes_per_index(&prepared) };
+        self.draws.push(prepared);
+        self.part_size += size_of::<Prepared>();
+        Ok(*self.current.insert(current))
     }
 
     pub fn clear(&mut self, slot: AttachmentSlot, value: ClearValue, rect: &vk::ClearRect) -> Result<()> {
@@ -183,11 +199,12 @@ impl Renderer {
     pub fn end(&mut self) -> Result<()> {
         self.run(true);
         self.draws.clear();
-        self.target = Target::default();
+        (self.target, self.current) = (Target::default(), None);
         Ok(())
     }
 
-    fn push(&mut self, batch: Batch, size: usize) {
+    #[inline]
+    fn push(&mut self, batch: Batch<'a>, size: usize) {
         self.batches.push(batch);
         self.part_size += size + size_of::<Batch>();
         if self.part_size > PART_SIZE {
@@ -198,7 +215,7 @@ impl Renderer {
     fn run(&mut self, is_last: bool) {
         let mut progress = None;
         while !progress.as_ref().is_some_and(Progress::is_done) {
-            let part = Part { device: &self.device, target: &self.target, draws: &self.draws, batches: &self.batches };
+            let part = Part { device: self.device, target: &self.target, draws: &self.draws, batches: &self.batches };
             let progress = progress.get_or_insert_with(|| self.phases.start(part));
             self.phases.run_round(part, progress, is_last);
             self.target.forget_clears();

@@ -11,20 +11,17 @@ use super::geometry::GeometryState;
 use super::hazards::Reach;
 use super::kernels::fragment::{FragmentKey, FragmentProgram, Uniforms};
 use super::lines::{LineCoord, LineStyle};
-use super::stages::{self, AttributeSource, Stages};
+use super::stages::{self, Stages};
 use super::target::Target;
 use super::tile::TileState;
 use crate::query::{Counters, Statistic};
 use crate::shader::Varying;
-use crate::{BufferRange, Device, GraphicsState, ResourceKey, Result, Shader};
+use crate::{Device, GraphicsState, ResourceKey, Result, Shader};
 
-/// Serves every draw that differs only in bindings that need the same code.
+/// Serves every draw that differs only in buffers and bindings that need the same code.
 pub struct Prepared {
     pub graphics: Arc<GraphicsState>,
-    /// Keeps alive what the attributes point to.
-    vertex_buffers: Arc<[Option<BufferRange>]>,
     pub stages: Stages,
-    pub attributes: SmallVec<[AttributeSource; 4]>,
     /// At least one.
     pub viewports: SmallVec<[Viewport; 1]>,
     pub tile: TileState,
@@ -64,7 +61,6 @@ impl Variant {
 }
 
 impl Prepared {
-    /// `previous` is a draw of the same pass, whose programs often serve again.
     pub(super) fn new(
         device: &Device,
         target: &Target,
@@ -72,38 +68,23 @@ impl Prepared {
         variant: Variant,
         counters: Counters,
         feedback: Option<Arc<Feedback>>,
-        previous: Option<&Self>,
     ) -> Result<Self> {
         let (graphics, packs_instances) = (&*state.graphics, variant.packs_instances);
-        let twin =
-            previous.filter(|previous| Arc::ptr_eq(&previous.graphics, &state.graphics) && previous.variant == variant);
-        let (stages, tile, reach, fragment) = if let Some(twin) = twin {
-            (twin.stages.clone(), twin.tile, twin.reach, twin.fragment.clone())
-        } else {
-            let [.., fragment_resources] = &variant.resources;
-            let corners = stages::final_corners(graphics)?;
-            let lines = LineStyle::new(&graphics.raster, corners);
-            let key = FragmentKey::new(graphics, target, lines, fragment_resources.clone(), variant.counts_samples);
-            let needs_kernel = !graphics.raster.discard && key.has_effect();
-            let shader = graphics.fragment_shader.as_deref();
-            let varyings = if needs_kernel { varyings(shader, lines) } else { Arc::default() };
-            let (fragment, stages) = device.pool.join(
-                needs_kernel && shader.is_some_and(|shader| shader.variants.count() == 0),
-                || needs_kernel.then(|| FragmentProgram::get(device, shader, key.clone())).transpose(),
-                || Stages::new(graphics, &variant.resources, varyings.clone(), packs_instances, feedback.is_some()),
-            );
-            (
-                stages?,
-                TileState::new(graphics, target, &key, corners),
-                Reach::new(graphics, &key, feedback.is_some()),
-                fragment?,
-            )
-        };
-        let attributes = graphics
-            .attributes
-            .iter()
-            .map(|attribute| AttributeSource::new(attribute, &state.vertex_buffers))
-            .collect();
+        let [.., fragment_resources] = &variant.resources;
+        let corners = stages::final_corners(graphics)?;
+        let lines = LineStyle::new(&graphics.raster, corners);
+        let key = FragmentKey::new(graphics, target, lines, fragment_resources.clone(), variant.counts_samples);
+        let needs_kernel = !graphics.raster.discard && key.has_effect();
+        let shader = graphics.fragment_shader.as_deref();
+        let varyings = if needs_kernel { varyings(shader, lines) } else { Arc::default() };
+        let (fragment, stages) = device.pool.join(
+            needs_kernel && shader.is_some_and(|shader| shader.variants.count() == 0),
+            || needs_kernel.then(|| FragmentProgram::get(device, shader, key.clone())).transpose(),
+            || Stages::new(graphics, &variant.resources, varyings.clone(), packs_instances, feedback.is_some()),
+        );
+        let (stages, fragment) = (stages?, fragment?);
+        let (tile, reach) =
+            (TileState::new(graphics, target, &key, corners), Reach::new(graphics, &key, feedback.is_some()));
         let viewport = |index: usize| {
             let (viewport, scissor) = (
                 graphics.viewports.get(index).copied().unwrap_or_default(),
@@ -114,27 +95,12 @@ impl Prepared {
             Viewport { geometry, uniforms: Uniforms::new(graphics, target, viewport, index as u32) }
         };
         let viewports = (0..graphics.viewports.len().max(1)).map(viewport).collect();
-        let (graphics, vertex_buffers) = (state.graphics.clone(), state.vertex_buffers.clone());
-        Ok(Self {
-            graphics,
-            vertex_buffers,
-            stages,
-            attributes,
-            viewports,
-            tile,
-            reach,
-            fragment,
-            counters,
-            feedback,
-            variant,
-        })
+        let graphics = state.graphics.clone();
+        Ok(Self { graphics, stages, viewports, tile, reach, fragment, counters, feedback, variant })
     }
 
-    pub fn serves(&self, state: &DrawState, variant: &Variant, counters: &Counters) -> bool {
-        Arc::ptr_eq(&self.graphics, &state.graphics)
-            && Arc::ptr_eq(&self.vertex_buffers, &state.vertex_buffers)
-            && self.variant == *variant
-            && self.counters == *counters
+    pub fn serves(&self, state: &DrawState, variant: &Variant) -> bool {
+        Arc::ptr_eq(&self.graphics, &state.graphics) && self.variant == *variant
     }
 
     pub fn count(&self, statistic: Statistic, amount: usize) {

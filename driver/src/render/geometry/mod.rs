@@ -22,9 +22,10 @@ use self::assembly::Assembler;
 use self::bins::{Bins, Entry, Staging};
 use self::vertices::{ClipGroup, VertexBase, Vertices};
 use super::Part;
-use super::batch::{Primitives, Work};
+use super::batch::{Clear, Primitives, Work};
 use super::feedback::Captured;
 use super::prepared::Prepared;
+use super::stages::AttributeSource;
 use super::stages::call::StageCall;
 use super::vector::LANES;
 use crate::query::Statistic;
@@ -43,10 +44,17 @@ pub struct Chunk {
 /// The primitives of one batch that share their vertices, their layer and their viewport.
 #[derive(Clone, Copy)]
 pub struct Lot {
-    pub batch: usize,
+    pub job: Job,
     pub base: VertexBase,
     pub viewport: usize,
     pub ids: Ids,
+}
+
+/// What the tile phase needs of a lot's batch, kept beside the rest to spare it a cache miss.
+#[derive(Clone, Copy)]
+pub enum Job {
+    Draw { draw: usize, bindings: u64 },
+    Clear(Clear),
 }
 
 /// How a primitive's ID follows from its index.
@@ -70,6 +78,7 @@ impl Ids {
 /// Memory that a thread reuses from batch to batch.
 #[derive(Default)]
 pub struct Scratch {
+    attributes: Vec<AttributeSource>,
     assembler: Assembler,
     chain: chain::Scratch,
     sink: SinkScratch,
@@ -142,7 +151,7 @@ impl Chunk {
         scratch.sink.stipple_phase = 0.0;
         for batch in batches {
             match &part.batches[batch].work {
-                Work::Draw(draw, bindings, primitives) => {
+                Work::Draw(draw, state, primitives) => {
                     let _span = trace::span("draw", primitives.weight() as u64);
                     let mut sink = Sink {
                         part,
@@ -152,13 +161,22 @@ impl Chunk {
                         chunk: self,
                         scratch: &mut scratch.sink,
                     };
-                    sink.run(bindings.address(), primitives, &mut scratch.assembler, &mut scratch.chain);
+                    let source = |attribute| AttributeSource::new(attribute, &state.vertex_buffers);
+                    scratch.attributes.clear();
+                    scratch.attributes.extend(state.graphics.attributes.iter().map(source));
+                    sink.run(
+                        state.bindings.address(),
+                        &scratch.attributes,
+                        primitives,
+                        &mut scratch.assembler,
+                        &mut scratch.chain,
+                    );
                 }
                 Work::Clear(clear) => {
                     scratch.sink.staging.start_lot(part.target, part.batches[batch].layer, self.lots.len());
                     scratch.sink.staging.push_clear(clear.rect.intersect(part.target.area));
                     self.lots.push(Lot {
-                        batch,
+                        job: Job::Clear(*clear),
                         base: VertexBase::default(),
                         viewport: 0,
                         ids: Ids::Listed { start: 0 },
@@ -171,7 +189,14 @@ impl Chunk {
 }
 
 impl Sink<'_> {
-    fn run(&mut self, bindings: u64, primitives: &Primitives, assembler: &mut Assembler, scratch: &mut chain::Scratch) {
+    fn run(
+        &mut self,
+        bindings: u64,
+        attributes: &[AttributeSource],
+        primitives: &Primitives,
+        assembler: &mut Assembler,
+        scratch: &mut chain::Scratch,
+    ) {
         let (draw, stages, range) = (self.draw, &self.draw.stages, primitives.draw);
         let per_instance =
             assembler.assemble(self.part.device.level, stages.assembly, primitives, !stages.vertices_have_effects);
@@ -183,7 +208,7 @@ impl Sink<'_> {
             count: assembler.vertex_count as u32,
             view_index: self.part.batches[self.batch].layer,
             indices: assembler.vertices.as_ptr(),
-            attributes: draw.attributes.as_ptr(),
+            attributes: attributes.as_ptr(),
             instances: assembler.instances.as_ptr(),
             base_vertex: if primitives.indices.is_some() { range.vertex_offset as u32 } else { range.first },
             base_instance: range.first_instance,
@@ -236,7 +261,8 @@ impl Sink<'_> {
             return;
         };
         staging.start_lot(target, layer, self.chunk.lots.len());
-        self.chunk.lots.push(Lot { batch: self.batch, base, viewport, ids: piece.ids });
+        let job = Job::Draw { draw: self.draw_index, bindings: call.bindings };
+        self.chunk.lots.push(Lot { job, base, viewport, ids: piece.ids });
         let positions = vertices.positions_mut(base);
         let any_outside = dispatch!(level, simd => vertices::project_all(simd, state, layout, clip, positions));
         let mut corners = piece.corners;

@@ -229,7 +229,7 @@ impl FragmentProgram {
 
     /// The best kernel so far for `count` whole blocks. Both give the same bits.
     pub fn for_blocks(&self, device: &Device, shader: Option<&Shader>, count: u32) -> &Kernel {
-        if self.blocks_shaded.load(Ordering::Relaxed) < HOT_BLOCKS {
+        if count > 0 && self.blocks_shaded.load(Ordering::Relaxed) < HOT_BLOCKS {
             let before = self.blocks_shaded.fetch_add(count, Ordering::Relaxed);
             if (before..before + count).contains(&(HOT_BLOCKS - 1)) {
                 match make(device, shader, &self.key, Layout::Block) {

@@ -13,9 +13,9 @@ use super::depth::{self, CELL_SIZE, EarlyDepth, Hierarchy};
 use super::setup::{MAX_GROUPS, Setup};
 use super::shading::{Queues, Shading};
 use super::source::{Group, Source};
-use crate::Bindings;
 use crate::MAX_SAMPLES;
-use crate::render::batch::{Clear, Work};
+use crate::render::batch::Clear;
+use crate::render::geometry::Job;
 use crate::render::prepared::Prepared;
 use crate::render::target::Rect;
 use crate::render::vector::{LANES, set_bits};
@@ -83,12 +83,12 @@ impl<'a, S: Simd, const MULTI: bool> Rasterizer<'a, S, MULTI> {
             let triangles = &mut self.shading.queues.triangles;
             self.setup.compute(self.simd, group, self.site.origin, margin, triangles, self.group_index);
             let mut start = 0;
-            for &(work, viewport, end) in &group.runs {
-                match work {
-                    Work::Draw(draw, bindings, _) => {
-                        self.draw(&self.part.draws[*draw], bindings, viewport, start..end, candidates)
+            for &(job, viewport, end) in &group.runs {
+                match job {
+                    Job::Draw { draw, bindings } => {
+                        self.draw(&self.part.draws[*draw], *bindings, viewport, start..end, candidates)
                     }
-                    Work::Clear(clear) => self.clear(clear),
+                    Job::Clear(clear) => self.clear(clear),
                 }
                 start = end;
             }
@@ -112,13 +112,13 @@ impl<'a, S: Simd, const MULTI: bool> Rasterizer<'a, S, MULTI> {
     fn draw(
         &mut self,
         draw: &'a Prepared,
-        bindings: &Bindings,
+        bindings: u64,
         viewport: usize,
         lanes: std::ops::Range<usize>,
         candidates: &mut Candidates,
     ) {
         let viewport = &draw.viewports[viewport];
-        self.shading.start_draw(draw, bindings.address(), &viewport.uniforms);
+        self.shading.start_draw(draw, bindings, &viewport.uniforms);
         self.setup.has_four_edges = draw.tile.is_expanded;
         self.early_depth =
             draw.tile.early_depth.map(|test| EarlyDepth { range: viewport.uniforms.depth_range, ..test });

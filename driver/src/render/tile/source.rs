@@ -4,11 +4,13 @@ use smallvec::SmallVec;
 
 use super::Site;
 use crate::render::Part;
-use crate::render::batch::Work;
-use crate::render::geometry::Chunk;
 use crate::render::geometry::bins::Entry;
 use crate::render::geometry::vertices::Position;
+use crate::render::geometry::{Chunk, Job};
 use crate::render::vector::{LANES, prefetch};
+
+/// How many entries ahead a lot is fetched. A small draw has few in a tile.
+const LOOK_AHEAD: usize = 6;
 
 /// Up to sixteen triangles. The other lanes hold anything.
 pub struct Group<'a> {
@@ -22,7 +24,7 @@ pub struct Group<'a> {
     /// A bit for each lane whose triangle is half of a parallelogram, and stands for the whole.
     pub parallelograms: u64,
     /// What the lanes belong to, each with its viewport and the lane after its last. A clear takes a lane, too.
-    pub runs: SmallVec<[(&'a Work, usize, usize); LANES]>,
+    pub runs: SmallVec<[(&'a Job, usize, usize); LANES]>,
 }
 
 pub struct Source<'a> {
@@ -72,12 +74,11 @@ impl<'a> Source<'a> {
         {
             let number = entries[0].lot;
             let lot = &chunk.lots[number as usize];
-            let work = &self.part.batches[lot.batch].work;
-            let (is_shaded, is_expanded) = match work {
-                Work::Draw(draw, ..) => {
-                    (self.part.draws[*draw].fragment.is_some(), self.part.draws[*draw].tile.is_expanded)
+            let (is_shaded, is_expanded) = match lot.job {
+                Job::Draw { draw, .. } => {
+                    (self.part.draws[draw].fragment.is_some(), self.part.draws[draw].tile.is_expanded)
                 }
-                Work::Clear(_) => (false, false),
+                Job::Clear(_) => (false, false),
             };
             let (positions, first) = (chunk.vertices.positions(lot.base), lane);
             for entry in entries.iter().take(LANES - lane).take_while(|entry| entry.lot == number) {
@@ -97,11 +98,14 @@ impl<'a> Source<'a> {
             }
             group.is_shaded |= is_shaded;
             group.parallelograms |= if is_expanded { (1 << lane) - (1 << first) } else { 0 };
-            group.runs.push((work, lot.viewport, lane));
+            group.runs.push((&lot.job, lot.viewport, lane));
             *entries = &entries[lane - first..];
             prefetch(entries.as_ptr().wrapping_add(2 * LANES));
-            if entries.is_empty() {
+            if let Some(later) = entries.get(LOOK_AHEAD) {
+                prefetch(chunk.lots.as_ptr().wrapping_add(later.lot as usize));
+            } else if entries.is_empty() {
                 self.lists.pop();
+                self.lists.iter().rev().take(2).for_each(|(_, entries)| prefetch(entries.as_ptr()));
             }
         }
     }

@@ -97,7 +97,8 @@ fn index_patterns(random: &mut fastrand::Rng, elements: i32) -> Vec<i32> {
 fn members_of_elements_agree_with_one_lane_at_a_time() {
     use Type::{F32, I8, I16, I32};
     // A buffer's size, the stride of its array, and each member's type, count and offset.
-    let layouts: [(u32, u32, &[(Type, u32, u32)]); 7] = [
+    type Layout = (u32, u32, &'static [(Type, u32, u32)]);
+    let layouts: [Layout; 7] = [
         (1000, 32, &[(F32, 3, 0), (I32, 1, 12), (F32, 3, 16), (I32, 1, 28), (F32, 3, 32)]),
         (1000, 48, &[(F32, 3, 32), (F32, 3, 0), (F32, 3, 16)]),
         (1000, 80, &[(F32, 4, 0), (F32, 4, 16), (F32, 4, 32), (F32, 4, 48), (I32, 2, 64), (I32, 1, 76)]),

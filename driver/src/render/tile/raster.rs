@@ -24,6 +24,9 @@ use crate::render::{AttachmentSlot, Part, samples};
 /// Room for every block of a group's triangles, and for a last vector.
 pub type Candidates = [i32; (BLOCKS + 1) * LANES];
 
+/// Marks a candidate that stands for all the blocks of a cell, in which every pixel is drawn.
+const WHOLE_CELL: i32 = i32::MIN;
+
 /// With one sample known at compile time unless `MULTI`.
 pub struct Rasterizer<'a, S: Simd, const MULTI: bool> {
     simd: S,
@@ -163,7 +166,14 @@ impl<'a, S: Simd, const MULTI: bool> Rasterizer<'a, S, MULTI> {
                 );
                 continue;
             }
-            for cell in set_bits(self.cells(draw, lane, blocks).to_bitmask()) {
+            let (touched, drawn) = self.cells(draw, lane, blocks);
+            for cell in set_bits(touched.to_bitmask()) {
+                if drawn >> cell & 1 != 0 {
+                    let first = 4 * (PATTERN[1][cell % LANES] * BLOCKS_ACROSS as i32 + PATTERN[0][cell % LANES]);
+                    candidates[count] = WHOLE_CELL | (first + (lane * BLOCKS) as i32);
+                    count += 1;
+                    continue;
+                }
                 let (x, y) = (across + 4 * PATTERN[0][cell % LANES], down + 4 * PATTERN[1][cell % LANES]);
                 count += self.list_window(lane, [x, y], overlap([x, y], 1, blocks), &mut candidates[count..]);
             }
@@ -179,21 +189,24 @@ impl<'a, S: Simd, const MULTI: bool> Rasterizer<'a, S, MULTI> {
         touched.to_bitmask().count_ones() as usize
     }
 
-    /// The cells in which a large triangle may show.
+    /// The cells in which a large triangle may show, and a bit for each whose pixels need no test at all.
     #[inline(always)]
-    fn cells(&mut self, draw: &Prepared, lane: usize, blocks: Rect) -> mask32x16<S> {
+    fn cells(&mut self, draw: &Prepared, lane: usize, blocks: Rect) -> (mask32x16<S>, u64) {
         let [across, down] = pattern(self.simd);
         let (x, y) = (across * CELL_SIZE, down * CELL_SIZE);
         let (touched, whole) = self.setup.squares(lane, [x, y], CELL_SIZE);
         let touched = touched & overlap([x >> 2, y >> 2], CELL_SIZE / 4, blocks);
-        let Some(test) = &self.early_depth else { return touched };
         let Rect { start, end } = self.scissor.rect;
         let is_unclipped =
             x.simd_ge(start[0]) & y.simd_ge(start[1]) & x.simd_le(end[0] - CELL_SIZE) & y.simd_le(end[1] - CELL_SIZE);
         let has_all_samples =
             mask32x16::splat(self.simd, draw.tile.sample_mask.trailing_ones() as usize >= self.shading.samples());
+        let whole = whole & is_unclipped & has_all_samples;
+        let Some(test) = &self.early_depth else {
+            return (touched, if MULTI || draw.fragment.is_none() { 0 } else { whole.to_bitmask() });
+        };
         let plane = self.shading.queues.triangles.depth[self.group_index][lane];
-        touched & self.hierarchy.visible_cells(test, plane, whole & is_unclipped & has_all_samples)
+        (touched & self.hierarchy.visible_cells(test, plane, whole), 0)
     }
 
     #[inline(always)]
@@ -207,6 +220,10 @@ impl<'a, S: Simd, const MULTI: bool> Rasterizer<'a, S, MULTI> {
         let (depths, sample_mask) = (self.shading.queues.triangles.depth[self.group_index], draw.tile.sample_mask);
         for &candidate in candidates {
             let (lane, block) = (candidate as usize / BLOCKS % LANES, candidate as usize % BLOCKS);
+            if !MULTI && candidate & WHOLE_CELL != 0 {
+                self.shading.add_cell(simd, first_triangle + lane, block);
+                continue;
+            }
             let (x, y) = (block % BLOCKS_ACROSS, block / BLOCKS_ACROSS);
             let (pixels, scissor) =
                 ([across + 4 * x as i32, down + 4 * y as i32], self.scissor.masks[0][x] & self.scissor.masks[1][y]);

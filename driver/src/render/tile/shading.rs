@@ -11,7 +11,8 @@ use fearless_simd::{dispatch, mask32x16, u32x16};
 use smallvec::SmallVec;
 
 use super::Site;
-use super::buffer::{BLOCKS, Block, Buffer};
+use super::buffer::{BLOCKS, BLOCKS_ACROSS, Block, Buffer};
+use super::coverage::pattern;
 use super::setup::Triangles;
 use crate::MAX_SAMPLES;
 use crate::query::Statistic;
@@ -142,6 +143,23 @@ impl<'a, const MULTI: bool> Shading<'a, MULTI> {
         if self.pending == MAX_PENDING {
             self.finish();
         }
+    }
+
+    /// Takes every pixel of the cell that starts at block `first`. There is one sample, and no depth test to defer by.
+    #[inline(always)]
+    pub fn add_cell<S: Simd>(&mut self, simd: S, triangle: usize, first: usize) {
+        let rows = || (0..4).map(|row| (first / 4 + row * BLOCKS_ACROSS / 4) % (BLOCKS / 4));
+        let taken = self.queues.taken[0].as_chunks::<4>().0;
+        if self.pending + LANES >= MAX_PENDING || rows().any(|row| taken[row] != [0; 4]) {
+            self.finish();
+        }
+        let Queues { places, masks, taken, .. } = &mut *self.queues;
+        rows().for_each(|row| taken[0].as_chunks_mut().0[row] = [u16::MAX; 4]);
+        let ([across, down], at) = (pattern(simd), self.pending..self.pending + LANES);
+        let blocks: u32x16<S> = (down * BLOCKS_ACROSS as i32 + across + first as i32).bitcast();
+        (blocks << 2 | (triangle << 16) as u32).store_slice(&mut places[at.clone()]);
+        masks[0][at].fill(u16::MAX.into());
+        self.pending += LANES;
     }
 
     /// Shades everything that is pending.

@@ -122,6 +122,20 @@ impl BufferRange {
     }
 }
 
+/// What vertex attributes are read from.
+#[derive(Clone)]
+pub struct VertexBuffer {
+    pub range: BufferRange,
+    /// How many bytes, all out of bounds, come before the range.
+    pub lead: u32,
+}
+
+impl From<BufferRange> for VertexBuffer {
+    fn from(range: BufferRange) -> Self {
+        Self { range, lead: 0 }
+    }
+}
+
 /// A texel buffer.
 pub struct BufferView {
     slot: Slot,

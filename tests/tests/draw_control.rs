@@ -158,3 +158,24 @@ fn indices_and_arguments_come_from_addresses_and_restart_at_a_chosen_index() {
     });
     assert_same(&seen, &[u32::MAX, 20, u32::MAX, 40, u32::MAX]);
 }
+
+/// Zink binds OpenGL's client arrays so, having uploaded only the vertices from a draw's first on.
+#[test]
+fn vertices_may_be_bound_from_before_their_allocation() {
+    let device_extensions =
+        &[ext::vertex_input_dynamic_state::NAME, khr::buffer_device_address::NAME, c"VK_KHR_device_address_commands"];
+    let options = Options { api_version: vk::API_VERSION_1_3, device_extensions, ..Options::default() };
+    let gpu = Gpu::open(Options { validation: false, ..options });
+    let words = gpu.addressed_buffer(vk::BufferUsageFlags::VERTEX_BUFFER, &[10u32, 20, 30]);
+    // `VkBindVertexBuffer3InfoKHR`, in words of 64 bits.
+    let binding = [1_000_318_008, 0, 0, words.address() - 8, 20, 0, 0];
+    // SAFETY: the command buffer is recording, and that is the command's signature.
+    let seen = observe(&gpu, "seen[gl_VertexIndex] = element", 6, true, |commands| unsafe {
+        let bind = gpu.instance.get_device_proc_addr(gpu.device.handle(), c"vkCmdBindVertexBuffers3KHR".as_ptr());
+        let bind: extern "system" fn(vk::CommandBuffer, u32, u32, &[u64; 7]) = std::mem::transmute(bind.unwrap());
+        bind(commands.handle, 3, 1, &binding);
+        set_input(&gpu, commands, 4, 0);
+        commands.draw(6, 1, 0, 0)
+    });
+    assert_same(&seen, &[0, 0, 10, 20, 30, 0]);
+}

@@ -10,7 +10,7 @@ use super::{Command, CommandList, DrawCount, GraphicsPipeline, Groups, MAX_NESTE
 use crate::{
     AttachmentSlot, Bindings, BufferRange, ByteCount, ClearValue, DrawRange, DrawState, Error, Event, GraphicsState,
     IndexBuffer, MAX_VERTEX_BINDINGS, Queries, QueryKind, Rendering, RenderingChange, Result, ResultLayout, Shader,
-    Stage,
+    Stage, VertexBuffer,
 };
 
 /// Draws and dispatches with no pipeline or shader bound are left out.
@@ -24,7 +24,7 @@ pub struct Recorder {
     /// Which command bound the index buffer, if one has.
     index_binding: usize,
     vertex_strides: [u32; MAX_VERTEX_BINDINGS],
-    vertex_buffers: SmallVec<[Option<BufferRange>; 4]>,
+    vertex_buffers: SmallVec<[Option<VertexBuffer>; 4]>,
     /// Copied when it is changed after a command took it, like `compute_bindings`.
     graphics_bindings: Arc<Bindings>,
     compute_shader: Option<Arc<Shader>>,
@@ -36,7 +36,7 @@ pub struct Recorder {
 #[derive(Default)]
 struct Snapshot {
     graphics: Option<Arc<GraphicsState>>,
-    vertex_buffers: Option<Arc<[Option<BufferRange>]>>,
+    vertex_buffers: Option<Arc<[Option<VertexBuffer>]>>,
     bindings_are_current: bool,
 }
 
@@ -86,10 +86,10 @@ impl Recorder {
         Arc::make_mut(&mut self.graphics_bindings)
     }
 
-    pub fn bind_vertex_buffers(&mut self, first: u32, buffers: impl IntoIterator<Item = BufferRange>) {
+    pub fn bind_vertex_buffers(&mut self, first: u32, buffers: impl IntoIterator<Item: Into<VertexBuffer>>) {
         for (binding, buffer) in (first as usize..MAX_VERTEX_BINDINGS).zip(buffers) {
             self.vertex_buffers.resize(self.vertex_buffers.len().max(binding + 1), None);
-            self.vertex_buffers[binding] = Some(buffer);
+            self.vertex_buffers[binding] = Some(buffer.into());
         }
         self.snapshot.vertex_buffers = None;
     }

@@ -10,7 +10,7 @@ use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
 
 use super::Descriptor;
-use crate::{Buffer, BufferRange, BufferView, Device, Error, Format, Memory, Result};
+use crate::{Buffer, BufferRange, BufferView, Device, Error, Format, Memory, Result, VertexBuffer};
 
 /// The regions, by their start and size.
 #[derive(Default)]
@@ -57,6 +57,16 @@ impl Device {
     /// The part of `size` bytes at a device address that lies in its allocation, if it has one.
     pub fn range_at(&self, address: u64, size: u64) -> BufferRange {
         self.region_at(address).map(|(region, offset)| region.all.range(offset, size)).unwrap_or_default()
+    }
+
+    /// Vertices may be bound from before their allocation, as if those below a draw's first were there too. So it
+    /// is the last byte that says which allocation is meant.
+    pub fn vertices_at(&self, address: u64, size: u64) -> VertexBuffer {
+        let last = size.checked_sub(1).and_then(|last| self.region_at(address.checked_add(last)?));
+        let early = last.filter(|&(_, offset)| offset + 1 < size).and_then(|(region, offset)| {
+            Some(VertexBuffer { range: region.all.range(0, offset + 1), lead: (size - offset - 1).try_into().ok()? })
+        });
+        early.unwrap_or_else(|| self.range_at(address, size).into())
     }
 }
 

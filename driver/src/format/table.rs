@@ -49,7 +49,7 @@ pub(super) static FORMATS: LazyLock<[Option<Format>; COUNT]> = LazyLock::new(|| 
     const MEDIUM: &[Numeric] = &[Unorm, Snorm, Uscaled, Sscaled, Uint, Sint, Float];
     const WIDE: &[Numeric] = &[Uint, Sint, Float];
     let rows: &[(F, Format, &[Numeric])] = &[
-        (F::R4G4_UNORM_PACK8, packed("RG", &[4, 4]), &[Unorm]),
+        // R4G4 is left out, as on other CPU drivers: where it is offered, Zink draws luminance-alpha textures wrongly.
         (F::R4G4B4A4_UNORM_PACK16, packed("RGBA", &[4, 4, 4, 4]), &[Unorm]),
         (F::B4G4R4A4_UNORM_PACK16, packed("BGRA", &[4, 4, 4, 4]), &[Unorm]),
         (F::R5G6B5_UNORM_PACK16, packed("RGB", &[5, 6, 5]), &[Unorm]),

@@ -97,7 +97,7 @@ impl Draw {
         counters: Counters,
         finish: impl FnOnce(&mut Renderer) -> Result<()>,
     ) -> Result<()> {
-        let vertex_buffers = self.vertex_buffers.iter().map(|buffer| Some(buffer.all())).collect();
+        let vertex_buffers = self.vertex_buffers.iter().map(|buffer| Some(buffer.all().into())).collect();
         let state =
             DrawState::new(Arc::new(self.graphics.clone()), Arc::new(arguments.bindings().clone()), vertex_buffers);
         let mut phases = Phases::new(device);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 use smallvec::SmallVec;
 
-use crate::{Bindings, BufferRange, FeedbackBuffers, GraphicsState, ImageView};
+use crate::{Bindings, BufferRange, FeedbackBuffers, GraphicsState, ImageView, VertexBuffer};
 
 /// The targets of one render pass instance.
 #[derive(Clone, Default)]
@@ -89,7 +89,7 @@ pub struct DrawState {
     pub graphics: Arc<GraphicsState>,
     pub bindings: Arc<Bindings>,
     /// By binding number.
-    pub vertex_buffers: Arc<[Option<BufferRange>]>,
+    pub vertex_buffers: Arc<[Option<VertexBuffer>]>,
     /// Kept here, so that collecting a draw need not fetch its bindings from memory.
     pub(super) sets_identity: usize,
 }
@@ -98,7 +98,7 @@ impl DrawState {
     pub fn new(
         graphics: Arc<GraphicsState>,
         bindings: Arc<Bindings>,
-        vertex_buffers: Arc<[Option<BufferRange>]>,
+        vertex_buffers: Arc<[Option<VertexBuffer>]>,
     ) -> Self {
         Self { graphics, sets_identity: bindings.sets_identity(), bindings, vertex_buffers }
     }

@@ -36,7 +36,8 @@ pub fn bind_indices_at(buffer: &mut CommandBuffer, info: &In<newer::BindIndexBuf
 
 pub fn bind_vertices_at(buffer: &mut CommandBuffer, first: u32, infos: &[In<newer::BindVertexBuffer3InfoKHR>]) {
     for (binding, info) in (first..).zip(infos) {
-        buffer.recorder.bind_vertex_buffers(binding, [buffer.strided_range(info.address_range)]);
+        let vertices = buffer.device.vertices_at(info.address_range.address, info.address_range.size);
+        buffer.recorder.bind_vertex_buffers(binding, [vertices]);
         let stride = (info.set_stride != vk::FALSE).then_some(info.address_range.stride as u32);
         buffer.recorder.set_vertex_strides(binding, stride);
     }

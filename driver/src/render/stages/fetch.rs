@@ -5,22 +5,24 @@ use std::mem::offset_of;
 use scoria_translate::{Access, Buffer, Slot, Type, Val};
 use smallvec::SmallVec;
 
-use crate::{BufferRange, Format, Shader, VertexAttribute};
+use crate::{Format, Shader, VertexAttribute, VertexBuffer};
 
 #[repr(C)]
 pub struct AttributeSource {
     address: u64,
     size: u32,
+    /// How far the first element is before `address`.
+    lead: u32,
 }
 
 impl AttributeSource {
-    pub fn new(attribute: &VertexAttribute, buffers: &[Option<BufferRange>]) -> Self {
-        let range = buffers.get(attribute.binding as usize).and_then(Option::as_ref);
-        let (address, size) = range.map_or((0, 0), |range| (range.address(), range.size()));
-        Self {
-            address: address + u64::from(attribute.offset),
-            size: size.saturating_sub(attribute.offset.into()).min(u32::MAX.into()) as u32,
-        }
+    pub fn new(attribute: &VertexAttribute, buffers: &[Option<VertexBuffer>]) -> Self {
+        let buffer = buffers.get(attribute.binding as usize).and_then(Option::as_ref);
+        let (address, size, lead) = buffer.map_or((0, 0, 0), |it| (it.range.address(), it.range.size(), it.lead));
+        let (skipped, lead) = (attribute.offset.saturating_sub(lead), lead.saturating_sub(attribute.offset));
+        // The offsets of the lead wrap around, to beyond any such size.
+        let size = size.saturating_sub(skipped.into()).min((u32::MAX - lead).into()) as u32;
+        Self { address: address + u64::from(skipped), size, lead }
     }
 }
 
@@ -72,6 +74,7 @@ pub(super) fn fetch<'b>(
     };
     // An offset that wrapped around would be back inside the buffer.
     let offset = element.umin(u32::MAX / attribute.stride.max(1)) * attribute.stride;
+    let offset = offset - field(Type::I32, offset_of!(AttributeSource, lead));
     let words = attribute.format.load(Buffer { base, size, access: Access::Fixed }, offset);
     if attribute.format.is_wide() {
         return words

@@ -1,6 +1,7 @@
 //! Fills buffers and images with one value.
 
 use ash::vk;
+use fearless_simd::dispatch;
 
 use super::region::{Bounds, Region, Span};
 use crate::image::subrange;
@@ -62,18 +63,15 @@ fn clear(
 }
 
 fn fill(device: &Device, region: Region, texel: &[u8]) {
-    /// A whole number of texels of any size, which stays in the nearest cache.
-    const PATTERN_BYTES: u64 = 48 << 7;
-    let pattern = texel.repeat(region.size[0].clamp(1, PATTERN_BYTES).div_ceil(texel.len() as u64) as usize);
-    let is_one_byte = texel.iter().all(|&byte| byte == texel[0]);
+    /// Three cache lines: a whole number of texels of any size.
+    const PATTERN_BYTES: usize = 192;
+    let pattern: [u8; PATTERN_BYTES] = std::array::from_fn(|index| texel[index % texel.len()]);
     region.for_each_piece(device, 1, |piece| {
         // SAFETY: the piece lies in the region, and is this task's alone.
-        let bytes = unsafe { std::slice::from_raw_parts_mut(region.pointer(&piece), piece.len()) };
-        if is_one_byte {
-            bytes.fill(texel[0]);
-        } else {
-            bytes.chunks_mut(pattern.len()).for_each(|chunk| chunk.copy_from_slice(&pattern[..chunk.len()]));
-        }
+        let (whole, rest) =
+            unsafe { std::slice::from_raw_parts_mut(region.pointer(&piece), piece.len()) }.as_chunks_mut();
+        dispatch!(device.level, _ => whole.fill(pattern));
+        rest.copy_from_slice(&pattern[..rest.len()]);
     });
 }
 

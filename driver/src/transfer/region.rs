@@ -9,8 +9,10 @@ use scoria_translate::trace;
 use crate::image::{Plane, subrange};
 use crate::{BufferRange, Device, Error, Image, Result};
 
-/// About how many bytes one task moves. A whole number of texels of any size.
-pub const TASK_BYTES: u64 = 48 << 12;
+/// The least and the most bytes that one task moves. The least is a whole number of texels of any size.
+const TASK_BYTES: (u64, u64) = (48 << 10, 48 << 12);
+/// Enough to even out the load.
+const TASKS_PER_THREAD: u64 = 8;
 
 /// A box of texels, or of blocks, in one level. Slices are the depth of a 3D image and the layers of any other.
 #[derive(Clone, Copy, Debug)]
@@ -133,14 +135,16 @@ impl<'a> Region<'a> {
     /// being one.
     pub fn for_each_piece(&self, device: &Device, cost: u64, visit: impl Fn(Piece) + Sync) {
         let [bytes, rows, slices] = self.size;
-        let per_row = bytes.div_ceil(TASK_BYTES);
+        let share = bytes * rows * slices / (device.pool.threads() as u64 * TASKS_PER_THREAD);
+        let task_bytes = share.next_multiple_of(TASK_BYTES.0).clamp(TASK_BYTES.0, TASK_BYTES.1);
+        let per_row = bytes.div_ceil(task_bytes);
         let count = per_row * rows * slices;
-        let per_task = (TASK_BYTES / (bytes * cost).max(1)).max(1);
+        let per_task = ((task_bytes * cost).min(TASK_BYTES.1) / (bytes * cost).max(1)).max(1);
         device.pool.for_each(count.div_ceil(per_task) as usize, |task| {
-            let _span = trace::span("bytes", per_task * bytes.min(TASK_BYTES));
+            let _span = trace::span("bytes", per_task * bytes.min(task_bytes));
             for index in (task as u64 * per_task..count).take(per_task as usize) {
-                let (start, line) = (index % per_row * TASK_BYTES, index / per_row);
-                visit(Piece { bytes: start..bytes.min(start + TASK_BYTES), row: line % rows, slice: line / rows });
+                let (start, line) = (index % per_row * task_bytes, index / per_row);
+                visit(Piece { bytes: start..bytes.min(start + task_bytes), row: line % rows, slice: line / rows });
             }
         });
     }

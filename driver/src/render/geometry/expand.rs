@@ -51,10 +51,12 @@ impl Stage<'_> {
         } else {
             [-fringe, fringe].map(|pixels| [dx, dy].map(|step| step * (pixels / length)))
         };
-        let shifted = [(from, shifts[0]), (to, shifts[1])]
-            .map(|(end, shift)| [0, 1].map(|axis| end[axis] / SUBPIXELS + shift[axis]));
+        let shifted = || {
+            [(from, shifts[0]), (to, shifts[1])]
+                .map(|(end, shift)| [0, 1].map(|axis| end[axis] / SUBPIXELS + shift[axis]))
+        };
         let in_pattern =
-            if style.is_stippled { self.advance_stipple(shifted, major_axis([dx, dy]), length) } else { [0.0; 2] };
+            if style.is_stippled { self.advance_stipple(shifted(), major_axis([dx, dy]), length) } else { [0.0; 2] };
         let corner = |end: usize, side: f32| {
             let (outwards, pixels) = ([-1.0, 1.0][end], length / SUBPIXELS);
             let along = [0.0, pixels][end] + outwards * fringe;
@@ -82,19 +84,12 @@ impl Stage<'_> {
     /// The first corner lies between the other two, and the fourth is implied.
     #[inline(always)]
     fn parallelogram(&mut self, tag: Tag, provoking: u32, corners: [Corner; 3]) {
-        let (vertices, base, layout) = (&mut *self.vertices, self.base, self.layout);
-        let first = vertices.extend(base, corners.len());
-        for (slot, corner) in (first..).zip(&corners) {
-            let [x, y, depth, inverse_w] = vertices.positions(base)[corner.source as usize];
-            let [right, down] = corner.shift.map(whole_subpixels);
-            vertices.set_position(base, slot, [x + right, y + down, depth, inverse_w]);
-            for group in 0..layout.group_count() {
-                *vertices.words_mut(base, slot, group) = *vertices.words_mut(base, corner.source, group);
-            }
-            for &(index, axis) in &self.coords {
-                vertices.words_mut(base, slot, index / 4)[index % 4] = corner.coords[usize::from(axis) % 4];
-            }
-        }
+        let (base, layout, first) = (self.base, self.layout, self.vertices.extend(self.base, corners.len()));
+        // Not a loop, which would pass the corners through memory.
+        self.place(first, &corners[0]);
+        self.place(first + 1, &corners[1]);
+        self.place(first + 2, &corners[2]);
+        let vertices = &mut *self.vertices;
         if corners[0].source != provoking {
             for (index, _) in layout.varyings.iter().enumerate().filter(|(_, (_, kind))| *kind == Varying::Flat) {
                 vertices.words_mut(base, first, index / 4)[index % 4] =
@@ -102,6 +97,20 @@ impl Stage<'_> {
             }
         }
         self.push([first, first + 1, first + 2], tag);
+    }
+
+    #[inline(always)]
+    fn place(&mut self, slot: u32, corner: &Corner) {
+        let (vertices, base) = (&mut *self.vertices, self.base);
+        let [x, y, depth, inverse_w] = vertices.positions(base)[corner.source as usize];
+        let (right, down) = (whole_subpixels(corner.shift[0]), whole_subpixels(corner.shift[1]));
+        vertices.set_position(base, slot, [x + right, y + down, depth, inverse_w]);
+        for group in 0..self.layout.group_count() {
+            *vertices.words_mut(base, slot, group) = *vertices.words_mut(base, corner.source, group);
+        }
+        for &(index, axis) in &self.coords {
+            vertices.words_mut(base, slot, index / 4)[index % 4] = corner.coords[usize::from(axis) % 4];
+        }
     }
 }
 

@@ -49,7 +49,7 @@ pub struct Queues {
     winners: [[Block; BLOCKS]; MAX_SAMPLES],
     /// Otherwise: for each sample, the pixels of each block that are pending.
     taken: [[u16; BLOCKS]; MAX_SAMPLES],
-    /// The quads of blocks that fill a vector, and those of the other blocks.
+    /// The quads of a triangle's runs of blocks that fill a vector, and those of the other blocks.
     lists: [QuadList; 2],
 }
 
@@ -201,7 +201,7 @@ impl<'a, const MULTI: bool> Shading<'a, MULTI> {
         let Queues { places, masks, lists, .. } = &mut *self.queues;
         let (zero, mut counts) = (u32x16::splat(simd, 0), [0; 2]);
         for first in blocks.clone().step_by(LANES) {
-            let is_pending = mask32x16::from_bitmask(simd, (1 << (blocks.end - first).min(LANES)) - 1);
+            let pending = (1 << (blocks.end - first).min(LANES)) - 1;
             let mut coverage = [zero; 4];
             for (sample, masks) in (0..samples as u32).zip(&*masks) {
                 let masks = u32x16::from_slice(simd, &masks[first..first + LANES]);
@@ -210,12 +210,18 @@ impl<'a, const MULTI: bool> Shading<'a, MULTI> {
                 }
             }
             let [a, b, c, d] = coverage;
-            let is_whole = a.min(b).min(c).min(d).simd_ne(0);
+            let whole = a.min(b).min(c).min(d).simd_ne(0).to_bitmask() & pending;
             let place = u32x16::from_slice(simd, &places[first..first + LANES]);
+            let next = u32x16::from_slice(simd, &places[first + 1..first + 1 + LANES]);
+            // A triangle's only whole block is not worth the kernel that prepares for each triangle.
+            let paired = whole & whole >> 1 & (place >> 16).simd_eq(next >> 16).to_bitmask();
+            let in_runs = paired | paired << 1;
             let places = interleave([place, place + 1, place + 2, place + 3]);
-            for ((list, count), chosen) in
-                lists.iter_mut().zip(&mut counts).zip([is_pending & is_whole, is_pending & !is_whole])
-            {
+            for ((list, count), chosen) in lists.iter_mut().zip(&mut counts).zip([in_runs, pending & !in_runs]) {
+                if chosen == 0 {
+                    continue;
+                }
+                let chosen = mask32x16::from_bitmask(simd, chosen);
                 let coverage = interleave([
                     chosen.select(a, zero),
                     chosen.select(b, zero),

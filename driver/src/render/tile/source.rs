@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Site;
 use crate::render::Part;
 use crate::render::geometry::bins::Entry;
-use crate::render::geometry::vertices::Position;
+use crate::render::geometry::vertices::{Position, VaryingGroup};
 use crate::render::geometry::{Chunk, Job};
 use crate::render::vector::{LANES, prefetch};
 
@@ -93,6 +93,10 @@ impl<'a> Source<'a> {
                     group.primitive_ids[lane % LANES] = lot.ids.get(&chunk.ids, entry.primitive);
                     group.is_front[lane % LANES] = entry.is_front().into();
                     [a, b, c].into_iter().for_each(prefetch);
+                    if is_expanded {
+                        // The three corners are neighbours, and none is shared with an earlier primitive.
+                        prefetch(b.wrapping_byte_add(size_of::<VaryingGroup>()));
+                    }
                 }
                 lane += 1;
             }

@@ -18,6 +18,7 @@ const ALL: &[&dyn Workload] = &[
     &flat::interface::Interface,
     &flat::layers::Layers,
     &flat::present::Present,
+    &flat::paths::Paths,
     &geometry::triangles::FINE,
     &geometry::skinning::Skinning,
     &geometry::draws::SCENE,
@@ -29,6 +30,8 @@ const ALL: &[&dyn Workload] = &[
     &geometry::triangles::MULTISAMPLED,
     &shading::anisotropic::Anisotropic,
     &shading::bindless::Bindless,
+    &shading::foliage::Foliage,
+    &shading::volume::Volume,
     &transfer::copy::BufferCopy,
     &transfer::image_copy::ImageCopy,
     &transfer::mipmaps::Mipmaps,
@@ -46,6 +49,8 @@ const ALL: &[&dyn Workload] = &[
     &compute::hashing::Hashing,
     &compute::narrow::Narrow::Half,
     &compute::narrow::Narrow::Byte,
+    &compute::fft::Fft,
+    &compute::sparse::Sparse,
 ];
 
 /// Scenes whose large size has ten times as much of one thing. They stay out of the mean.

@@ -2,6 +2,7 @@
 
 pub mod blur;
 pub mod bvh;
+pub mod fft;
 pub mod hashing;
 pub mod histogram;
 pub mod narrow;
@@ -10,3 +11,4 @@ pub mod saxpy;
 pub mod scan;
 pub mod sgemm;
 pub mod sort;
+pub mod sparse;

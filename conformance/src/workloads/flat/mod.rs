@@ -2,4 +2,5 @@
 
 pub mod interface;
 pub mod layers;
+pub mod paths;
 pub mod present;

@@ -3,6 +3,8 @@
 pub mod anisotropic;
 pub mod bindless;
 pub mod deferred;
+pub mod foliage;
 pub mod march;
 pub mod pbr;
+pub mod volume;
 mod yard;

@@ -41,7 +41,6 @@ pub struct Place<'a> {
 
 impl<'a> Place<'a> {
     pub fn load(&self) -> Vals<'a> {
-        let b = self.offset.b;
         if matches!(self.spread, Spread::Uniform) {
             let (address, displacement) = match self.bounds {
                 Bounds::Checked => (self.is_inside().select(self.address(self.offset), self.zeros()), 0),
@@ -58,16 +57,23 @@ impl<'a> Place<'a> {
         {
             return values;
         }
+        let gather = |run: Run| self.keep_inside(&self.gather(run));
+        match self.spread {
+            Spread::Strided | Spread::Unknown if self.suits_window() => self.load_from_window(gather),
+            _ => self.load_rows_or(self.run, gather),
+        }
+    }
+
+    /// Loads `run` by whole rows where that can be done, and else builds `otherwise`.
+    pub fn load_rows_or(&self, run: Run, otherwise: impl Fn(Run) -> Vals<'a>) -> Vals<'a> {
+        let b = self.offset.b;
         self.by_rows(if self.may_read_inactive() { b.bool(true) } else { is_full(self.mask) }, |rows, is_guarded| {
-            let run = if is_guarded { self.guarded() } else { self.run };
-            let gather =
-                |is_guarded: bool| self.keep_inside(&self.gather(if is_guarded { self.guarded() } else { run }));
-            match (rows, &self.spread) {
-                (Some(rows), _) => {
+            let run = if is_guarded { self.guarded() } else { run };
+            match rows {
+                Some(rows) => {
                     b.emit_parts(Op::LoadRows(run, rows.offsets.clone()), self.types(), &self.row_addresses(rows))
                 }
-                (None, Spread::Strided | Spread::Unknown) => self.load_from_window(gather),
-                (None, _) => gather(false),
+                None => otherwise(run),
             }
         })
     }

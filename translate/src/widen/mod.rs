@@ -9,6 +9,7 @@ mod far;
 mod memory;
 mod records;
 mod rows;
+mod walks;
 mod window;
 
 use rustc_hash::FxHashMap;
@@ -48,8 +49,19 @@ fn widen(function: &Function, shapes: &Shapes) -> Function {
         let Copier { b, old, .. } = copier;
         let (parts, files, gathered) = Default::default();
         let (members, mask) = (records::find(old, shapes, &copier.live), b.bool(true));
-        Widen { copier, shapes, mask, frames: Vec::new(), parts, members, gathered, files, subgroup: (b.u32(0), 1) }
-            .region(&old.body);
+        Widen {
+            copier,
+            shapes,
+            mask,
+            frames: Vec::new(),
+            parts,
+            members,
+            gathered,
+            counters: walks::counters(old),
+            files,
+            subgroup: (b.u32(0), 1),
+        }
+        .region(&old.body);
     });
     let tidy = |function: &Function| run("clean", &run("promote", function, |function| promote(function, 0)), clean);
     let widened = tidy(&widened);
@@ -66,6 +78,7 @@ struct Widen<'a> {
     /// The loads that may share a gather, and the words that each leader's gather gave.
     members: FxHashMap<Value, records::Member>,
     gathered: FxHashMap<Value, Vals<'a>>,
+    counters: walks::Counters,
     /// The address of each register file that stayed in memory.
     files: FxHashMap<File, Val<'a>>,
     /// Which of the subgroups that take turns at barriers is running, and how many there are.
@@ -185,6 +198,10 @@ impl<'a> Widen<'a> {
 
     fn load(&mut self, old: Value, run: Run, args: &[Value]) -> Vals<'a> {
         let place = self.place(run, args);
+        let is_leader = self.members.get(&old).is_none_or(|member| member.leader == old);
+        if is_leader && !matches!(place.spread, memory::Spread::Uniform | memory::Spread::Rows(_)) {
+            self.prefetch_walk(&place, args[1]);
+        }
         let is_gathered = matches!(place.spread, memory::Spread::Sparse | memory::Spread::Strided);
         let Some(&member) = self.members.get(&old).filter(|_| is_gathered) else { return place.load() };
         let offset = self.lanes(member.element) + member.start;

@@ -3,7 +3,7 @@
 use super::is_full;
 use super::memory::{Bounds, Place};
 use crate::builder::{Val, Vals};
-use crate::ir::{Access, OVERREAD, Type, UNBOUNDED};
+use crate::ir::{Access, OVERREAD, Run, Type, UNBOUNDED};
 
 const WORD: u32 = 4;
 const ROWS: u32 = 2;
@@ -15,7 +15,7 @@ impl<'a> Place<'a> {
         self.offset.b.width() * WORD
     }
 
-    fn suits_window(&self) -> bool {
+    pub(super) fn suits_window(&self) -> bool {
         let (bytes, has_size) = (self.run.bytes(), self.buffer.size.constant() != Some(UNBOUNDED.into()));
         let is_short = self.run.ty.bytes() <= WORD && bytes <= 2 * WORD && bytes.is_power_of_two();
         self.is_shared && has_size && is_short && WIDTHS.contains(&self.offset.b.width())
@@ -33,17 +33,14 @@ impl<'a> Place<'a> {
     }
 
     /// Reads a window that starts at the first lane if that holds all the others, or else builds `otherwise`.
-    pub(super) fn load_from_window(&self, otherwise: impl Fn(bool) -> Vals<'a>) -> Vals<'a> {
-        if !self.suits_window() {
-            return otherwise(false);
-        }
+    pub(super) fn load_from_window(&self, otherwise: impl Fn(Run) -> Vals<'a>) -> Vals<'a> {
         let (start, length) = (self.offset.read_lane(0), ROWS * self.row_bytes());
         let within = self.offset - start;
         let is_near = is_full((within & !(length - self.run.bytes())).equals(0));
         let applies = is_near & Place { bounds: Bounds::Checked, ..self.clone() }.holds(start, length);
         self.offset.b.choose(applies, false, |applies| match applies {
-            true => self.pick(self.guarded().access, self.address(start), ROWS, within),
-            false => otherwise(true),
+            true => self.load_rows_or(self.guarded(), |run| self.pick(run.access, self.address(start), ROWS, within)),
+            false => otherwise(self.guarded()),
         })
     }
 

@@ -8,6 +8,7 @@ use crate::startup::Bench;
 use crate::workloads::{self, Case, Size};
 
 const ONE: (&str, &str) = ("SCORIA_THREADS", "1");
+const SUBMISSION: &str = "command buffer";
 /// The spans of a trace that are jobs for any thread.
 const JOBS: [&str; 4] = ["geometry", "tiles", "workgroups", "bytes"];
 
@@ -30,20 +31,21 @@ struct Span {
     dur: f64,
 }
 
-/// The median over the frames of a trace, in which a span is listed when it ends.
+/// Over the later half of the time in a trace: the earlier half fills resources and compiles shaders.
 fn serial_share(bench: &Bench, case: Case) -> Result<f64> {
     let (directory, picture) = (tempfile::tempdir()?, bench.pictures.join("traced.png"));
     run_once(bench, (case, &[ONE, ("SCORIA_DEBUG", "trace")]), &std::path::absolute(picture)?, directory.path())?;
     let trace = std::fs::read_to_string(directory.path().read_dir()?.next().context("there is no trace")??.path())?;
     let spans: Vec<Span> = serde_json::from_str(&format!("{}]", trace.trim_end().trim_end_matches(',')))?;
-    let frames = Vec::from_iter(spans.split_inclusive(|span| span.name == "command buffer"));
-    let time = |frame: &[Span], names: &[&str]| {
-        frame.iter().filter(|span| names.contains(&&*span.name)).map(|span| span.dur).sum::<f64>()
+    let time = |spans: &[Span], names: &[&str]| -> f64 {
+        spans.iter().filter(|span| names.contains(&&*span.name)).map(|span| span.dur).sum()
     };
-    // The earlier ones fill resources and compile shaders, and the last may read the result back.
-    let steady = &frames[frames.len().saturating_sub(6)..frames.len().saturating_sub(1)];
-    let mut shares =
-        Vec::from_iter(steady.iter().map(|frame| 1.0 - time(frame, &JOBS) / time(frame, &["command buffer"])));
-    shares.sort_by(f64::total_cmp);
-    shares.get(shares.len() / 2).copied().context("the trace has no frame")
+    // A span is listed when it ends, so a submission follows its jobs.
+    let (half, mut jobs, mut whole) = (time(&spans, &[SUBMISSION]) / 2.0, 0.0, 0.0);
+    for submission in spans.split_inclusive(|span| span.name == SUBMISSION).rev() {
+        if whole < half {
+            (jobs, whole) = (jobs + time(submission, &JOBS), whole + time(submission, &[SUBMISSION]));
+        }
+    }
+    Ok(1.0 - jobs / whole)
 }

@@ -37,8 +37,9 @@ pieces! {
         TESSELLATION_DOMAIN_ORIGIN_EXT: [domain_origin],
         VIEWPORT_WITH_COUNT: [viewports],
         SCISSOR_WITH_COUNT: [scissors],
-        VIEWPORT: (|to, from| keep_count(&mut to.viewports, &from.viewports)),
-        SCISSOR: (|to, from| keep_count(&mut to.scissors, &from.scissors)),
+        // A draw's view is resolved apart from the state.
+        VIEWPORT: (|_, _| ()),
+        SCISSOR: (|_, _| ()),
         RASTERIZER_DISCARD_ENABLE: [raster.discard],
         RASTERIZATION_STREAM_EXT: [raster.stream],
         DEPTH_CLAMP_ENABLE_EXT: [raster.depth_clamp],
@@ -85,10 +86,6 @@ pieces! {
         COLOR_BLEND_ADVANCED_EXT: (|to, from| each_attachment(to, from, advanced_blend)),
         ATTACHMENT_FEEDBACK_LOOP_ENABLE_EXT: [feedback_loop],
     }
-}
-
-fn keep_count<T: Copy>(to: &mut [T], from: &[T]) {
-    to.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
 }
 
 fn stencil_ops(to: &mut GraphicsState, from: &GraphicsState) {

@@ -4,15 +4,25 @@
 use std::sync::Arc;
 
 use ash::vk::{self, GraphicsPipelineLibraryFlagsEXT as Parts};
+use smallvec::SmallVec;
 
 use super::pieces::{PIECES, Piece};
-use crate::{Error, GraphicsState, Result};
+use crate::{Error, GraphicsState, Result, View};
+
+const VIEW: [vk::DynamicState; 4] = [
+    vk::DynamicState::VIEWPORT,
+    vk::DynamicState::VIEWPORT_WITH_COUNT,
+    vk::DynamicState::SCISSOR,
+    vk::DynamicState::SCISSOR_WITH_COUNT,
+];
 
 pub struct GraphicsPipeline {
     state: Arc<GraphicsState>,
     parts: Parts,
     dynamic: Vec<&'static Piece>,
     has_dynamic_strides: bool,
+    /// Whether each of [`VIEW`] is dynamic.
+    dynamic_view: [bool; 4],
     unused: UnusedAttachments,
 }
 
@@ -62,7 +72,8 @@ impl GraphicsPipeline {
                 Some(vk::DynamicState::VERTEX_INPUT_BINDING_STRIDE | vk::DynamicState::VERTEX_INPUT_EXT)
             )
         });
-        Ok(Arc::new(Self { state: Arc::new(state), parts, dynamic, has_dynamic_strides, unused }))
+        let dynamic_view = VIEW.map(|name| dynamic.iter().any(|piece| piece.name == Some(name)));
+        Ok(Arc::new(Self { state: Arc::new(state), parts, dynamic, has_dynamic_strides, dynamic_view, unused }))
     }
 
     /// Whether it is known that no primitive will be rasterised.
@@ -73,7 +84,7 @@ impl GraphicsPipeline {
 
     /// The pipeline's state, with its dynamic pieces taken from `commanded`.
     pub(super) fn resolve(&self, commanded: &GraphicsState, strides: &[u32]) -> Arc<GraphicsState> {
-        if self.dynamic.is_empty() {
+        if self.dynamic.iter().all(|piece| piece.name.is_some_and(|name| VIEW.contains(&name))) {
             return self.state.clone();
         }
         let mut resolved = self.state.clone();
@@ -85,6 +96,22 @@ impl GraphicsPipeline {
         self.unused.disable(state);
         resolved
     }
+
+    pub(super) fn resolve_view(&self, commanded: &GraphicsState) -> View {
+        let [viewports, viewport_count, scissors, scissor_count] = self.dynamic_view;
+        View {
+            viewports: resolve_list(&self.state.viewports, &commanded.viewports, viewports, viewport_count),
+            scissors: resolve_list(&self.state.scissors, &commanded.scissors, scissors, scissor_count),
+        }
+    }
+}
+
+fn resolve_list<T: Copy>(own: &[T], commanded: &[T], takes_values: bool, takes_count: bool) -> SmallVec<[T; 1]> {
+    if takes_count {
+        return SmallVec::from_slice(commanded);
+    }
+    let taken = if takes_values { commanded } else { own };
+    own.iter().enumerate().map(|(index, own)| *taken.get(index).unwrap_or(own)).collect()
 }
 
 fn piece_named(name: vk::DynamicState) -> Result<&'static Piece> {

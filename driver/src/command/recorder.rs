@@ -10,7 +10,7 @@ use super::{Command, CommandList, DrawCount, GraphicsPipeline, Groups, MAX_NESTE
 use crate::{
     AttachmentSlot, Bindings, BufferRange, ByteCount, ClearValue, DrawRange, DrawState, Error, Event, GraphicsState,
     IndexBuffer, MAX_VERTEX_BINDINGS, Queries, QueryKind, Rendering, RenderingChange, Result, ResultLayout, Shader,
-    Stage, VertexBuffer,
+    Stage, VertexBuffer, View,
 };
 
 /// Draws and dispatches with no pipeline or shader bound are left out.
@@ -36,6 +36,7 @@ pub struct Recorder {
 #[derive(Default)]
 struct Snapshot {
     graphics: Option<Arc<GraphicsState>>,
+    view: Option<Arc<View>>,
     vertex_buffers: Option<Arc<[Option<VertexBuffer>]>>,
     bindings_are_current: bool,
 }
@@ -50,7 +51,7 @@ impl Recorder {
     pub fn bind_graphics(&mut self, pipeline: &Arc<GraphicsPipeline>) {
         if !self.pipeline.as_ref().is_some_and(|bound| Arc::ptr_eq(bound, pipeline)) {
             self.pipeline = Some(pipeline.clone());
-            self.snapshot.graphics = None;
+            (self.snapshot.graphics, self.snapshot.view) = (None, None);
         }
     }
 
@@ -59,7 +60,7 @@ impl Recorder {
         if stage == Stage::Compute {
             self.compute_shader = shader.cloned();
         } else {
-            self.pipeline = None;
+            (self.pipeline, self.snapshot.view) = (None, None);
             self.dynamic_state().set_shader(stage, shader.cloned());
         }
     }
@@ -76,6 +77,16 @@ impl Recorder {
     pub fn dynamic_state(&mut self) -> &mut GraphicsState {
         self.snapshot.graphics = None;
         &mut self.commanded
+    }
+
+    pub fn viewports(&mut self) -> &mut SmallVec<[vk::Viewport; 1]> {
+        self.snapshot.view = None;
+        &mut self.commanded.viewports
+    }
+
+    pub fn scissors(&mut self) -> &mut SmallVec<[vk::Rect2D; 1]> {
+        self.snapshot.view = None;
+        &mut self.commanded.scissors
     }
 
     pub fn bindings(&mut self, point: vk::PipelineBindPoint) -> &mut Bindings {
@@ -146,9 +157,14 @@ impl Recorder {
         if self.pipeline.is_none() && self.commanded.vertex_shader.is_none() {
             return;
         }
-        let Snapshot { graphics, vertex_buffers, bindings_are_current } = &mut self.snapshot;
-        if graphics.is_none() || vertex_buffers.is_none() || !*bindings_are_current {
+        let Snapshot { graphics, view, vertex_buffers, bindings_are_current } = &mut self.snapshot;
+        if graphics.is_none() || view.is_none() || vertex_buffers.is_none() || !*bindings_are_current {
             *bindings_are_current = true;
+            let resolve_view = || match &self.pipeline {
+                Some(pipeline) => Arc::new(pipeline.resolve_view(&self.commanded)),
+                None => Arc::new(View::of(&self.commanded)),
+            };
+            let view = view.get_or_insert_with(resolve_view).clone();
             let resolve = || match &self.pipeline {
                 Some(pipeline) => pipeline.resolve(&self.commanded, &self.vertex_strides),
                 None => {
@@ -158,6 +174,7 @@ impl Recorder {
             };
             self.commands.push(Command::SetDrawState(DrawState::new(
                 graphics.get_or_insert_with(resolve).clone(),
+                view,
                 self.graphics_bindings.clone(),
                 vertex_buffers.get_or_insert_with(|| self.vertex_buffers[..].into()).clone(),
             )));

@@ -10,7 +10,7 @@ use crate::query::Counters;
 use crate::render::Phases;
 use crate::{
     Attachment, AttachmentBlend, Buffer, DepthState, Device, DrawRange, DrawState, Error, FloatMode, Format,
-    GraphicsState, ImageView, QueryKind, Renderer, Rendering, Result, Shader, Stage, VertexAttribute, compute,
+    GraphicsState, ImageView, QueryKind, Renderer, Rendering, Result, Shader, Stage, VertexAttribute, View, compute,
 };
 
 /// A list of triangles, drawn with a viewport over the whole target and with no tests or blending.
@@ -98,8 +98,12 @@ impl Draw {
         finish: impl FnOnce(&mut Renderer) -> Result<()>,
     ) -> Result<()> {
         let vertex_buffers = self.vertex_buffers.iter().map(|buffer| Some(buffer.all().into())).collect();
-        let state =
-            DrawState::new(Arc::new(self.graphics.clone()), Arc::new(arguments.bindings().clone()), vertex_buffers);
+        let state = DrawState::new(
+            Arc::new(self.graphics.clone()),
+            Arc::new(View::of(&self.graphics)),
+            Arc::new(arguments.bindings().clone()),
+            vertex_buffers,
+        );
         let mut phases = Phases::new(device);
         let mut renderer = Renderer::new(device, &mut phases);
         renderer.begin(&self.targets)?;

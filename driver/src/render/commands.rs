@@ -88,19 +88,34 @@ pub enum RenderingChange {
 pub struct DrawState {
     pub graphics: Arc<GraphicsState>,
     pub bindings: Arc<Bindings>,
+    pub view: Arc<View>,
     /// By binding number.
     pub vertex_buffers: Arc<[Option<VertexBuffer>]>,
     /// Kept here, so that collecting a draw need not fetch its bindings from memory.
     pub(super) sets_identity: usize,
 }
 
+/// The viewports and scissors that a draw uses, whatever its [`GraphicsState`] holds. They change more often than
+/// the rest, and no code depends on them.
+pub struct View {
+    pub viewports: SmallVec<[vk::Viewport; 1]>,
+    pub scissors: SmallVec<[vk::Rect2D; 1]>,
+}
+
+impl View {
+    pub fn of(state: &GraphicsState) -> Self {
+        Self { viewports: state.viewports.clone(), scissors: state.scissors.clone() }
+    }
+}
+
 impl DrawState {
     pub fn new(
         graphics: Arc<GraphicsState>,
+        view: Arc<View>,
         bindings: Arc<Bindings>,
         vertex_buffers: Arc<[Option<VertexBuffer>]>,
     ) -> Self {
-        Self { graphics, sets_identity: bindings.sets_identity(), bindings, vertex_buffers }
+        Self { graphics, view, sets_identity: bindings.sets_identity(), bindings, vertex_buffers }
     }
 }
 

@@ -38,6 +38,8 @@ use crate::{Device, Result};
 
 /// A pass is flushed in parts whose vertices and bins take about this many bytes.
 const PART_SIZE: usize = 48 << 20;
+/// The prepared draws that a pass can go back to.
+const MAX_RECENT: usize = 16;
 
 /// It borrows what the draws name, so that collecting one costs little: this is the part of a frame that has one thread.
 pub struct Renderer<'a> {
@@ -45,8 +47,8 @@ pub struct Renderer<'a> {
     target: Target,
     draws: Vec<Prepared>,
     batches: Vec<Batch<'a>>,
-    /// The last of the prepared draws, unless the rendering has changed since.
-    current: Option<Current>,
+    /// Some draws that were prepared since the rendering last changed. The one in use comes last.
+    recent: Vec<Recent>,
     part_size: usize,
     hazards: Hazards,
     counters: Counters,
@@ -60,8 +62,10 @@ pub struct Renderer<'a> {
 type Basis = (usize, usize, bool);
 
 #[derive(Clone, Copy)]
-struct Current {
+struct Recent {
     basis: Basis,
+    /// Its index among the prepared draws.
+    draw: usize,
     reach: Reach,
     splitter: Splitter,
     index_size: usize,
@@ -84,7 +88,7 @@ impl<'a> Renderer<'a> {
             target: Target::default(),
             draws: Vec::new(),
             batches: Vec::new(),
-            current: None,
+            recent: Vec::new(),
             part_size: 0,
             hazards: Hazards::default(),
             counters: Counters::default(),
@@ -96,7 +100,8 @@ impl<'a> Renderer<'a> {
     pub fn begin(&mut self, rendering: &Rendering) -> Result<()> {
         self.forget_work();
         self.draws.clear();
-        (self.feedback, self.current) = (None, None);
+        self.feedback = None;
+        self.recent.clear();
         self.target = Target::new(self.device, rendering)?;
         Ok(())
     }
@@ -120,13 +125,14 @@ impl<'a> Renderer<'a> {
                 self.ended_feedback.extend(ended.map(|feedback| (feedback, counters.clone())));
             }
         }
-        self.current = None;
+        self.recent.clear();
         Ok(())
     }
 
     /// The following draws add to these counters, by the next flush at the latest.
     pub(crate) fn count_into(&mut self, counters: Counters) {
-        (self.counters, self.current) = (counters, None);
+        self.counters = counters;
+        self.recent.clear();
     }
 
     pub fn draw(&mut self, state: &'a DrawState, indices: Option<&'a IndexBuffer>, range: DrawRange) -> Result<()> {
@@ -134,8 +140,8 @@ impl<'a> Renderer<'a> {
             return Ok(());
         }
         let basis = (Arc::as_ptr(&state.graphics).addr(), state.sets_identity, batch::packs_instances(range));
-        let Current { reach, splitter, index_size, .. } = match self.current {
-            Some(current) if current.basis == basis => current,
+        let Recent { reach, splitter, index_size, .. } = match self.recent.last() {
+            Some(&last) if last.basis == basis => last,
             _ => self.prepare(state, basis)?,
         };
         if self.hazards.blocks(reach) {
@@ -145,37 +151,47 @@ impl<'a> Renderer<'a> {
             splitter.split(indices, range, |primitives| {
                 // A batch's vertices take whole vectors.
                 let size = primitives.weight().next_multiple_of(vector::LANES) * index_size;
+                let draw = self.recent.last().expect("a flush keeps the last").draw;
                 self.hazards.add(reach);
-                self.push(Batch { layer: view, work: Work::Draw(self.draws.len() - 1, state, primitives) }, size);
+                self.push(Batch { layer: view, work: Work::Draw(draw, state, primitives) }, size);
             });
         }
         Ok(())
     }
 
-    /// Makes the last of the prepared draws one that serves `state`.
+    /// Makes the last of the recent draws one that serves `state`.
     #[inline(never)]
-    fn prepare(&mut self, state: &DrawState, basis @ (.., packs_instances): Basis) -> Result<Current> {
+    fn prepare(&mut self, state: &DrawState, basis @ (graphics, _, packs_instances): Basis) -> Result<Recent> {
+        if let Some(position) = self.recent.iter().rposition(|recent| recent.basis == basis) {
+            let recent = self.recent.remove(position);
+            self.recent.push(recent);
+            return Ok(recent);
+        }
         if !state.graphics.feedback_loop.is_empty() && self.target.has_clears() {
             self.run(false);
         }
         if self.draws.last().is_some_and(|last| last.tile.samples != self.target.samples(&state.graphics)) {
             self.run(false);
+            self.draws.clear();
+            self.recent.clear();
         }
         let variant = Variant::new(self.device, state, packs_instances, &self.counters);
-        if let Some(current) = &mut self.current
-            && self.draws.last().is_some_and(|last| last.serves(state, &variant))
-        {
-            current.basis = basis;
-            return Ok(*current);
-        }
-        let (counters, feedback) = (self.counters.clone(), self.feedback.clone());
-        let prepared = Prepared::new(self.device, &self.target, state, variant, counters, feedback)?;
-        let splitter = Splitter::new(prepared.stages.assembly, prepared.stages.amplification());
-        let current =
-            Current { basis, reach: prepared.reach, splitter, index_size: geometry::bytes_per_index(&prepared) };
-        self.draws.push(prepared);
-        self.part_size += size_of::<Prepared>();
-        Ok(*self.current.insert(current))
+        let serves = |recent: &Recent| recent.basis.0 == graphics && self.draws[recent.draw].variant == variant;
+        let recent = match self.recent.iter().rposition(serves) {
+            Some(position) => Recent { basis, ..self.recent.remove(position) },
+            None => {
+                let (counters, feedback) = (self.counters.clone(), self.feedback.clone());
+                let prepared = Prepared::new(self.device, &self.target, state, variant, counters, feedback)?;
+                let splitter = Splitter::new(prepared.stages.assembly, prepared.stages.amplification());
+                let (reach, index_size) = (prepared.reach, geometry::bytes_per_index(&prepared));
+                self.draws.push(prepared);
+                self.part_size += size_of::<Prepared>();
+                Recent { basis, draw: self.draws.len() - 1, reach, splitter, index_size }
+            }
+        };
+        self.recent.drain(..self.recent.len().saturating_sub(MAX_RECENT - 1));
+        self.recent.push(recent);
+        Ok(recent)
     }
 
     pub fn clear(&mut self, slot: AttachmentSlot, value: ClearValue, rect: &vk::ClearRect) -> Result<()> {
@@ -199,7 +215,8 @@ impl<'a> Renderer<'a> {
     pub fn end(&mut self) -> Result<()> {
         self.run(true);
         self.draws.clear();
-        (self.target, self.current) = (Target::default(), None);
+        self.recent.clear();
+        self.target = Target::default();
         Ok(())
     }
 
@@ -237,8 +254,12 @@ impl<'a> Renderer<'a> {
         }
     }
 
-    /// Keeps the last draw, which may be only partly done.
+    /// Keeps the draw in use, which may be only partly done.
     fn forget_work(&mut self) {
+        self.recent.drain(..self.recent.len().saturating_sub(1));
+        if let Some(in_use) = self.recent.last_mut() {
+            self.draws.truncate(std::mem::take(&mut in_use.draw) + 1);
+        }
         self.draws.drain(..self.draws.len().saturating_sub(1));
         self.batches.clear();
         self.part_size = 0;

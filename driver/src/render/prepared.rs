@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use scoria_translate::Slot;
-use smallvec::SmallVec;
 
-use super::DrawState;
 use super::feedback::Feedback;
 use super::geometry::GeometryState;
 use super::hazards::Reach;
@@ -14,16 +12,15 @@ use super::lines::{LineCoord, LineStyle};
 use super::stages::{self, Stages};
 use super::target::Target;
 use super::tile::TileState;
+use super::{DrawState, View};
 use crate::query::{Counters, Statistic};
 use crate::shader::Varying;
 use crate::{Device, GraphicsState, ResourceKey, Result, Shader};
 
-/// Serves every draw that differs only in buffers and bindings that need the same code.
+/// Serves every draw that differs only in its view, and in buffers and bindings that need the same code.
 pub struct Prepared {
     pub graphics: Arc<GraphicsState>,
     pub stages: Stages,
-    /// At least one.
-    pub viewports: SmallVec<[Viewport; 1]>,
     pub tile: TileState,
     pub reach: Reach,
     /// Absent when the rasteriser's own depth test is all that the draw needs.
@@ -31,13 +28,15 @@ pub struct Prepared {
     pub counters: Counters,
     pub(super) feedback: Option<Arc<Feedback>>,
     /// What the programs depend on besides the graphics state.
-    variant: Variant,
+    pub variant: Variant,
 }
 
 /// What differs between a draw's viewports.
 pub struct Viewport {
     pub geometry: GeometryState,
     pub uniforms: Uniforms,
+    /// Each chunk has its own copy. This tells which are of the same viewport.
+    pub identity: (usize, usize),
 }
 
 #[derive(PartialEq)]
@@ -85,22 +84,19 @@ impl Prepared {
         let (stages, fragment) = (stages?, fragment?);
         let (tile, reach) =
             (TileState::new(graphics, target, &key, corners), Reach::new(graphics, &key, feedback.is_some()));
-        let viewport = |index: usize| {
-            let (viewport, scissor) = (
-                graphics.viewports.get(index).copied().unwrap_or_default(),
-                graphics.scissors.get(index).copied().unwrap_or_default(),
-            );
-            let geometry =
-                GeometryState::new(graphics, target, stages.final_corners, tile.sample_margin, viewport, scissor);
-            Viewport { geometry, uniforms: Uniforms::new(graphics, target, viewport, index as u32) }
-        };
-        let viewports = (0..graphics.viewports.len().max(1)).map(viewport).collect();
         let graphics = state.graphics.clone();
-        Ok(Self { graphics, stages, viewports, tile, reach, fragment, counters, feedback, variant })
+        Ok(Self { graphics, stages, tile, reach, fragment, counters, feedback, variant })
     }
 
-    pub fn serves(&self, state: &DrawState, variant: &Variant) -> bool {
-        Arc::ptr_eq(&self.graphics, &state.graphics) && self.variant == *variant
+    pub fn viewport(&self, target: &Target, view: &View, index: usize) -> Viewport {
+        let viewport = view.viewports.get(index).copied().unwrap_or_default();
+        let scissor = view.scissors.get(index).copied().unwrap_or_default();
+        let (corners, margin) = (self.stages.final_corners, self.tile.sample_margin);
+        Viewport {
+            geometry: GeometryState::new(&self.graphics, target, corners, margin, viewport, scissor),
+            uniforms: Uniforms::new(&self.graphics, target, viewport, index as u32),
+            identity: (std::ptr::from_ref(view).addr(), index),
+        }
     }
 
     pub fn count(&self, statistic: Statistic, amount: usize) {

@@ -23,7 +23,6 @@ setters! {
     set_primitive_restart(primitive_restart: bool);
     set_patch_size(patch_size: u32);
     set_domain_origin(domain_origin: vk::TessellationDomainOrigin);
-    set_all_scissors(scissors: &[vk::Rect2D]);
     set_discard(raster.discard: bool);
     set_rasterization_stream(raster.stream: u32);
     set_depth_clamp(raster.depth_clamp: bool);
@@ -51,15 +50,19 @@ setters! {
 }
 
 pub fn set_all_viewports(buffer: &mut CommandBuffer, viewports: &[vk::Viewport]) {
-    buffer.recorder.dynamic_state().viewports = viewports.into();
+    *buffer.recorder.viewports() = viewports.into();
+}
+
+pub fn set_all_scissors(buffer: &mut CommandBuffer, scissors: &[vk::Rect2D]) {
+    *buffer.recorder.scissors() = scissors.into();
 }
 
 pub fn set_viewport(buffer: &mut CommandBuffer, first: u32, viewports: &[vk::Viewport]) {
-    GraphicsState::set_range(&mut buffer.recorder.dynamic_state().viewports, first as usize, viewports);
+    GraphicsState::set_range(buffer.recorder.viewports(), first as usize, viewports);
 }
 
 pub fn set_scissor(buffer: &mut CommandBuffer, first: u32, scissors: &[vk::Rect2D]) {
-    GraphicsState::set_range(&mut buffer.recorder.dynamic_state().scissors, first as usize, scissors);
+    GraphicsState::set_range(buffer.recorder.scissors(), first as usize, scissors);
 }
 
 pub fn set_depth_bias(buffer: &mut CommandBuffer, constant: f32, clamp: f32, slope: f32) {

@@ -21,19 +21,21 @@ pub use state::{GeometryState, SUBPIXELS};
 use self::assembly::Assembler;
 use self::bins::{Bins, Entry, Staging};
 use self::vertices::{ClipGroup, VertexBase, Vertices};
-use super::Part;
 use super::batch::{Clear, Primitives, Work};
 use super::feedback::Captured;
-use super::prepared::Prepared;
+use super::prepared::{Prepared, Viewport};
 use super::stages::AttributeSource;
 use super::stages::call::StageCall;
 use super::vector::LANES;
+use super::{Part, View};
 use crate::query::Statistic;
 
 /// What the tile phase needs of some consecutive batches.
 #[derive(Default)]
 pub struct Chunk {
     pub lots: Vec<Lot>,
+    /// Each after the index of its prepared draw.
+    pub viewports: Vec<(usize, Viewport)>,
     pub vertices: Vertices,
     pub bins: Bins,
     /// What [`Ids::Listed`] refers to.
@@ -46,6 +48,7 @@ pub struct Chunk {
 pub struct Lot {
     pub job: Job,
     pub base: VertexBase,
+    /// Among the chunk's.
     pub viewport: usize,
     pub ids: Ids,
 }
@@ -115,6 +118,7 @@ struct Sink<'a> {
     part: Part<'a>,
     draw: &'a Prepared,
     draw_index: usize,
+    view: &'a View,
     batch: usize,
     chunk: &'a mut Chunk,
     scratch: &'a mut SinkScratch,
@@ -133,7 +137,7 @@ struct Piece<'a> {
 
 /// Roughly what one index of a draw costs in a chunk.
 pub fn bytes_per_index(draw: &Prepared) -> usize {
-    let (vertex, is_expanded) = (16 * (1 + draw.stages.layout.group_count()), draw.viewports[0].geometry.is_expanded);
+    let (vertex, is_expanded) = (16 * (1 + draw.stages.layout.group_count()), draw.tile.is_expanded);
     if is_expanded { 4 * vertex + size_of::<Entry>() } else { vertex + size_of::<Entry>() }
 }
 
@@ -145,6 +149,7 @@ impl Chunk {
 
     pub fn build(&mut self, part: Part, batches: Range<usize>, scratch: &mut Scratch) {
         self.lots.clear();
+        self.viewports.clear();
         self.ids.clear();
         self.vertices.clear();
         self.captured.clear();
@@ -157,6 +162,7 @@ impl Chunk {
                         part,
                         draw: &part.draws[*draw],
                         draw_index: *draw,
+                        view: &state.view,
                         batch,
                         chunk: self,
                         scratch: &mut scratch.sink,
@@ -250,8 +256,14 @@ impl Sink<'_> {
         // SAFETY: the arrays have room for every group, and the draw keeps its buffers and bindings alive.
         unsafe { draw.stages.last.run(&call) };
 
-        let viewport = if (piece.viewport as usize) < draw.viewports.len() { piece.viewport as usize } else { 0 };
-        let state = &draw.viewports[viewport].geometry;
+        let index = if (piece.viewport as usize) < self.view.viewports.len() { piece.viewport as usize } else { 0 };
+        let (viewports, wanted) =
+            (&mut self.chunk.viewports, (self.draw_index, (std::ptr::from_ref(self.view).addr(), index)));
+        if viewports.last().is_none_or(|(draw, last)| (*draw, last.identity) != wanted) {
+            viewports.push((self.draw_index, draw.viewport(target, self.view, index)));
+        }
+        let viewport = viewports.len() - 1;
+        let state = &viewports[viewport].1.geometry;
         if !draw.graphics.raster.discard {
             for statistic in [Statistic::ClippingInvocations, Statistic::ClippingPrimitives] {
                 draw.count(statistic, piece.corners.len() / state.corners as usize);

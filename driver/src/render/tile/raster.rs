@@ -16,7 +16,7 @@ use super::source::{Group, Source};
 use crate::MAX_SAMPLES;
 use crate::render::batch::Clear;
 use crate::render::geometry::Job;
-use crate::render::prepared::Prepared;
+use crate::render::prepared::{Prepared, Viewport};
 use crate::render::target::Rect;
 use crate::render::vector::{LANES, set_bits};
 use crate::render::{AttachmentSlot, Part, samples};
@@ -86,9 +86,10 @@ impl<'a, S: Simd, const MULTI: bool> Rasterizer<'a, S, MULTI> {
             let triangles = &mut self.shading.queues.triangles;
             self.setup.compute(self.simd, group, self.site.origin, margin, triangles, self.group_index);
             let mut start = 0;
-            for &(job, viewport, end) in &group.runs {
-                match job {
+            for &(lot, chunk, end) in &group.runs {
+                match &lot.job {
                     Job::Draw { draw, bindings } => {
+                        let viewport = &chunk.viewports[lot.viewport].1;
                         self.draw(&self.part.draws[*draw], *bindings, viewport, start..end, candidates)
                     }
                     Job::Clear(clear) => self.clear(clear),
@@ -116,12 +117,11 @@ impl<'a, S: Simd, const MULTI: bool> Rasterizer<'a, S, MULTI> {
         &mut self,
         draw: &'a Prepared,
         bindings: u64,
-        viewport: usize,
+        viewport: &'a Viewport,
         lanes: std::ops::Range<usize>,
         candidates: &mut Candidates,
     ) {
-        let viewport = &draw.viewports[viewport];
-        self.shading.start_draw(draw, bindings, &viewport.uniforms);
+        self.shading.start_draw(draw, bindings, viewport);
         self.setup.has_four_edges = draw.tile.is_expanded;
         self.early_depth =
             draw.tile.early_depth.map(|test| EarlyDepth { range: viewport.uniforms.depth_range, ..test });

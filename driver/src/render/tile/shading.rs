@@ -17,8 +17,8 @@ use super::setup::Triangles;
 use crate::MAX_SAMPLES;
 use crate::query::Statistic;
 use crate::render::Part;
-use crate::render::kernels::fragment::{FragmentCall, Uniforms};
-use crate::render::prepared::Prepared;
+use crate::render::kernels::fragment::FragmentCall;
+use crate::render::prepared::{Prepared, Viewport};
 use crate::render::vector::{LANES, interleave};
 
 /// Blocks that are collected before they are shaded.
@@ -58,7 +58,7 @@ pub struct Queues {
 struct Run<'a> {
     draw: &'a Prepared,
     bindings: u64,
-    uniforms: &'a Uniforms,
+    viewport: &'a Viewport,
     start: usize,
 }
 
@@ -97,12 +97,12 @@ impl<'a, const MULTI: bool> Shading<'a, MULTI> {
     }
 
     #[inline]
-    pub fn start_draw(&mut self, draw: &'a Prepared, bindings: u64, uniforms: &'a Uniforms) {
-        if self
-            .draws
-            .last()
-            .is_some_and(|current| current.bindings == bindings && std::ptr::eq(current.uniforms, uniforms))
-        {
+    pub fn start_draw(&mut self, draw: &'a Prepared, bindings: u64, viewport: &'a Viewport) {
+        if self.draws.last().is_some_and(|current| {
+            current.bindings == bindings
+                && std::ptr::eq(current.draw, draw)
+                && current.viewport.identity == viewport.identity
+        }) {
             return;
         }
         // A draw that only writes depth leaves the colours of earlier ones as they are.
@@ -112,7 +112,7 @@ impl<'a, const MULTI: bool> Shading<'a, MULTI> {
             self.finish();
         }
         (self.is_deferring, self.orders_pixels) = (defers, draw.tile.orders_pixels);
-        self.draws.push(Run { draw, bindings, uniforms, start: self.pending });
+        self.draws.push(Run { draw, bindings, viewport, start: self.pending });
     }
 
     /// Notes where one sample of a triangle has passed the depth test.
@@ -239,7 +239,7 @@ impl<'a, const MULTI: bool> Shading<'a, MULTI> {
         counts
     }
 
-    fn shade(&mut self, Run { draw, bindings, uniforms, .. }: Run, counts: [usize; 2]) {
+    fn shade(&mut self, Run { draw, bindings, viewport, .. }: Run, counts: [usize; 2]) {
         let program = draw.fragment.as_ref().expect("only a draw with a kernel has pending blocks");
         let for_blocks =
             program.for_blocks(self.part.device, draw.graphics.fragment_shader.as_deref(), counts[0] as u32 / 4);
@@ -250,7 +250,7 @@ impl<'a, const MULTI: bool> Shading<'a, MULTI> {
             list.coverage[count..count + 4].fill(0);
             let call = FragmentCall {
                 bindings,
-                uniforms,
+                uniforms: &viewport.uniforms,
                 planes: self.buffer.planes.as_mut_ptr(),
                 triangles: &self.queues.triangles,
                 quads: (&raw const *list).cast(),

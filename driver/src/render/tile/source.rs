@@ -6,7 +6,7 @@ use super::Site;
 use crate::render::Part;
 use crate::render::geometry::bins::Entry;
 use crate::render::geometry::vertices::{Position, VaryingGroup};
-use crate::render::geometry::{Chunk, Job};
+use crate::render::geometry::{Chunk, Job, Lot};
 use crate::render::vector::{LANES, prefetch};
 
 /// How many entries ahead a lot is fetched. A small draw has few in a tile.
@@ -23,8 +23,8 @@ pub struct Group<'a> {
     pub is_shaded: bool,
     /// A bit for each lane whose triangle is half of a parallelogram, and stands for the whole.
     pub parallelograms: u64,
-    /// What the lanes belong to, each with its viewport and the lane after its last. A clear takes a lane, too.
-    pub runs: SmallVec<[(&'a Job, usize, usize); LANES]>,
+    /// What the lanes belong to, each with its chunk and the lane after its last. A clear takes a lane, too.
+    pub runs: SmallVec<[(&'a Lot, &'a Chunk, usize); LANES]>,
 }
 
 pub struct Source<'a> {
@@ -102,7 +102,7 @@ impl<'a> Source<'a> {
             }
             group.is_shaded |= is_shaded;
             group.parallelograms |= if is_expanded { (1 << lane) - (1 << first) } else { 0 };
-            group.runs.push((&lot.job, lot.viewport, lane));
+            group.runs.push((lot, chunk, lane));
             *entries = &entries[lane - first..];
             prefetch(entries.as_ptr().wrapping_add(2 * LANES));
             if let Some(later) = entries.get(LOOK_AHEAD) {

@@ -19,6 +19,7 @@ const ALL: &[&dyn Workload] = &[
     &flat::layers::Layers,
     &flat::present::Present,
     &flat::paths::Paths,
+    &flat::video::Video,
     &geometry::triangles::FINE,
     &geometry::skinning::Skinning,
     &geometry::draws::SCENE,
@@ -28,10 +29,12 @@ const ALL: &[&dyn Workload] = &[
     &shading::deferred::Deferred,
     &shading::march::March,
     &geometry::triangles::MULTISAMPLED,
+    &geometry::particles::Particles,
     &shading::anisotropic::Anisotropic,
     &shading::bindless::Bindless,
     &shading::foliage::Foliage,
     &shading::volume::Volume,
+    &shading::occlusion::Occlusion,
     &transfer::copy::BufferCopy,
     &transfer::image_copy::ImageCopy,
     &transfer::mipmaps::Mipmaps,
@@ -51,6 +54,8 @@ const ALL: &[&dyn Workload] = &[
     &compute::narrow::Narrow::Byte,
     &compute::fft::Fft,
     &compute::sparse::Sparse,
+    &compute::convolution::Convolution,
+    &compute::culling::Culling,
 ];
 
 /// Scenes whose large size has ten times as much of one thing. They stay out of the mean.

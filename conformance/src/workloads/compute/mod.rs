@@ -2,6 +2,8 @@
 
 pub mod blur;
 pub mod bvh;
+pub mod convolution;
+pub mod culling;
 pub mod fft;
 pub mod hashing;
 pub mod histogram;

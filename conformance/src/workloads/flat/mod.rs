@@ -4,3 +4,4 @@ pub mod interface;
 pub mod layers;
 pub mod paths;
 pub mod present;
+pub mod video;

@@ -1,6 +1,7 @@
 //! Work that is bound by vertices, primitives or draws.
 
 pub mod draws;
+pub mod particles;
 pub mod plot;
 pub mod skinning;
 pub mod terrain;

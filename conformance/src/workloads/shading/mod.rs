@@ -5,6 +5,7 @@ pub mod bindless;
 pub mod deferred;
 pub mod foliage;
 pub mod march;
+pub mod occlusion;
 pub mod pbr;
 pub mod volume;
 mod yard;

@@ -1,6 +1,7 @@
 //! Dispatches. A workgroup runs on one thread, and a thread takes a run of workgroups at a time.
 
 use std::mem::offset_of;
+use std::ops::Range;
 use std::sync::Arc;
 
 use scoria_translate::ir::OVERREAD;
@@ -35,21 +36,30 @@ pub fn dispatch(device: &Device, shader: &Shader, bindings: &Bindings, base: [u3
     let kernel = kernel(device, shader, bindings)?;
     let invocations = u64::from(shader.code.modes.workgroup_size.iter().product::<u32>() * packed);
     let shortest = if shader.traits.has_loops { 1 } else { MIN_RUN_INVOCATIONS.div_ceil(invocations) };
-    let run = (total / (device.pool.threads() as u64 * RUNS_PER_THREAD)).clamp(shortest, u32::MAX.into());
-    let _span = trace::span("dispatch", total);
-    device.pool.for_each(total.div_ceil(run) as usize, |index| {
-        let _span = trace::span("workgroups", run);
-        let (mut start, end) = (index as u64 * run, total.min((index as u64 + 1) * run));
+    let (threads, _span) = (device.pool.threads() as u64, trace::span("dispatch", total));
+    let alone = |Range { mut start, end }: Range<u64>| {
+        let _span = trace::span("workgroups", end - start);
         while start < end {
             // The interpreter takes little at a time, so that native code can take over.
-            let length = if kernel.is_native() { end - start } else { shortest.min(end - start) };
+            let length = (end - start).min(if kernel.is_native() { u32::MAX.into() } else { shortest });
             let first = [start % width, start / width % height, start / (width * height)].map(|id| id as u32);
             let call = Call { bindings: bindings.address(), base, count, first, length: length as u32 };
             // SAFETY: the kernel was built for this structure, and for what these bindings hold.
             unsafe { kernel.run(&call) };
             start += length;
         }
-    });
+    };
+    let shared = |Range { start, end }: Range<u64>| {
+        let run = ((end - start) / (threads * RUNS_PER_THREAD)).max(shortest);
+        let bound = |index: usize| end.min(start + index as u64 * run);
+        device.pool.for_each((end - start).div_ceil(run) as usize, |index| alone(bound(index)..bound(index + 1)));
+    };
+    // A trial would take too much of a dispatch that has few workgroups.
+    if shader.traits.has_global_atomics && kernel.is_native() && threads > 1 && total >= threads * RUNS_PER_THREAD {
+        shader.contention.run(total, threads, alone, shared);
+    } else {
+        shared(0..total);
+    }
     Ok(())
 }
 

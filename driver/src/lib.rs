@@ -6,6 +6,7 @@
 mod buffer;
 mod command;
 pub mod compute;
+mod contention;
 mod descriptor;
 mod device;
 mod error;

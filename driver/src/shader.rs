@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use scoria_translate::ir::Op;
 use scoria_translate::{
-    BuiltIn, Compiler, Dimension, ImageAction, Interpolation, Intrinsic, Key, MemoryCache, Slot, cache, spirv, tgsi,
+    Access, BuiltIn, Compiler, Dimension, ImageAction, Interpolation, Intrinsic, Key, MemoryCache, Slot, cache, spirv,
+    tgsi,
 };
 
+use crate::contention::Contention;
 use crate::variants::Variants;
 use crate::{Bindings, Device, FloatMode, PipelineLayout, ResourceKey, ResourceUses, Result};
 
@@ -20,6 +22,7 @@ pub struct Shader {
     pub(crate) resources: ResourceUses,
     pub(crate) traits: Traits,
     pub(crate) variants: Variants,
+    pub(crate) contention: Contention,
 }
 
 /// What the rest of the device needs to know of a shader without reading it.
@@ -39,6 +42,8 @@ pub(crate) struct Traits {
     pub has_barriers: bool,
     pub has_loops: bool,
     pub has_atomics: bool,
+    /// On memory that other threads see.
+    pub has_global_atomics: bool,
     pub has_ballots: bool,
     /// It could tell which lane an invocation has, or what runs beside it.
     pub sees_lanes: bool,
@@ -101,7 +106,7 @@ impl Shader {
         let (resources, traits) = (ResourceUses::new(&code, layout), Traits::of(&code));
         let variants =
             Variants::new(compiler, code.function.width, &(Key::of("shader", &code), resources.placement(&code)));
-        Arc::new(Self { code, resources, traits, variants })
+        Arc::new(Self { code, resources, traits, variants, contention: Contention::default() })
     }
 
     pub fn code(&self) -> &scoria_translate::Shader {
@@ -136,7 +141,7 @@ impl Traits {
                 Intrinsic::EmitVertex(stream) => traits.last_stream = traits.last_stream.max(stream),
                 Intrinsic::Image(ref image) => {
                     traits.reads_images |= image.dimension != Dimension::Subpass;
-                    traits.has_atomics |= matches!(image.action, ImageAction::Atomic(_));
+                    traits.has_global_atomics |= matches!(image.action, ImageAction::Atomic(_));
                 }
                 _ => {}
             }
@@ -149,7 +154,8 @@ impl Traits {
         traits.sees_lanes = code.function.has_lane_constants();
         code.function.for_each_inst(|inst| {
             traits.size += 1;
-            traits.has_atomics |= matches!(inst.op, Op::Atomic(..));
+            traits.has_global_atomics |= matches!(inst.op, Op::Atomic(_, Access::Global));
+            traits.has_atomics |= traits.has_global_atomics || matches!(inst.op, Op::Atomic(..));
             traits.sees_lanes |= matches!(inst.op, Op::Ballot | Op::ReadLane | Op::FillInactive);
             traits.has_barriers |= inst.op == Op::Barrier;
             traits.has_ballots |= inst.op == Op::Ballot;

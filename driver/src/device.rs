@@ -8,7 +8,7 @@ use scoria_translate::{Builder, Compiler, DebugFlags, DiskCache, Kernel, Key};
 
 use crate::pool::Pool;
 use crate::variants::Variants;
-use crate::{ResourceTable, Result, Settings};
+use crate::{Monitor, ResourceTable, Result, Settings};
 
 /// Lanes in a subgroup, on every CPU, unless a compute shader is translated for another width.
 pub const SUBGROUP_SIZE: u32 = 16;
@@ -22,6 +22,7 @@ pub struct Device {
     pub(crate) compiler: Compiler,
     pub(crate) debug: DebugFlags,
     pub(crate) has_unrestricted_depth: bool,
+    pub monitor: Arc<Monitor>,
     pub pool: Pool,
     pub resources: ResourceTable,
     pub(crate) routines: Variants,
@@ -38,6 +39,7 @@ impl Device {
             level: settings.cpu.level(),
             debug: settings.debug,
             has_unrestricted_depth: settings.has_unrestricted_depth,
+            monitor: Arc::new(Monitor::new(settings.time_limit)),
             pool: Pool::new(settings.threads),
             resources: ResourceTable::new()?,
             routines: Variants::new(compiler.clone(), SUBGROUP_SIZE, &()),

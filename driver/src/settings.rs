@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use scoria_translate::{Cpu, DebugFlags, Tier};
 
@@ -10,7 +11,22 @@ use crate::{Error, Result};
 
 const MAX_THREADS: usize = 1024;
 
-const DEBUG_SWITCHES: [(&str, DebugFlags, &str); 7] = [
+const NAMES: [&str; 8] = [
+    "SCORIA_CACHE",
+    "SCORIA_CPU",
+    "SCORIA_DEBUG",
+    "SCORIA_LOG",
+    "SCORIA_REPORT_AS",
+    "SCORIA_THREADS",
+    "SCORIA_TIER",
+    "SCORIA_TIMEOUT",
+];
+/// The driver leaves these to its tests and its build.
+const RESERVED_PREFIXES: [&str; 2] = ["SCORIA_TEST_", "SCORIA_BUILD_"];
+
+const DEBUG_SWITCHES: [(&str, DebugFlags, &str); 9] = [
+    ("check", DebugFlags::CHECK, "report the faults of shaders"),
+    ("printf", DebugFlags::PRINTF, "print what shaders pass to debugPrintfEXT"),
     ("ir", DebugFlags::IR, "print each kernel's scalar IR, with shapes"),
     ("wide", DebugFlags::WIDE, "print each kernel's widened IR"),
     ("llvm", DebugFlags::LLVM, "print each kernel's LLVM IR"),
@@ -27,6 +43,8 @@ pub struct Settings {
     pub debug: DebugFlags,
     pub tier: Tier,
     pub cache_directory: Option<PathBuf>,
+    /// How long one submission may run.
+    pub time_limit: Option<Duration>,
     /// Float attachments keep depths outside zero and one. The application decides this, and not the environment.
     pub has_unrestricted_depth: bool,
 }
@@ -41,6 +59,7 @@ impl Default for Settings {
             debug: DebugFlags::empty(),
             tier: Tier::Auto,
             cache_directory: None,
+            time_limit: None,
             has_unrestricted_depth: false,
         }
     }
@@ -48,6 +67,8 @@ impl Default for Settings {
 
 impl Settings {
     pub fn from_env() -> Result<Self> {
+        static CHECK_NAMES: std::sync::Once = std::sync::Once::new();
+        CHECK_NAMES.call_once(|| std::env::vars_os().for_each(|(name, _)| check_name(&name.to_string_lossy())));
         Self::parse(|name| std::env::var_os(name))
     }
 
@@ -61,6 +82,11 @@ impl Settings {
             let invalid =
                 || Error::Setting(format!("SCORIA_THREADS is {text:?}, not a number from 1 to {MAX_THREADS}"));
             settings.threads = threads.ok_or_else(invalid)?;
+        }
+        if let Some(text) = setting("SCORIA_TIMEOUT") {
+            let limit = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+            let invalid = || Error::Setting(format!("SCORIA_TIMEOUT is {text:?}, not a number of seconds above zero"));
+            settings.time_limit = Some(limit.filter(|limit| !limit.is_zero()).ok_or_else(invalid)?);
         }
         if let Some(text) = setting("SCORIA_CPU") {
             settings.cpu = Cpu::named(&text).map_err(|error| Error::Setting(format!("SCORIA_CPU: {error}")))?;
@@ -95,6 +121,14 @@ impl Settings {
     }
 }
 
+/// Another program may own the variable, so the device is made all the same.
+fn check_name(name: &str) {
+    let is_known = NAMES.contains(&name) || RESERVED_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+    if name.to_ascii_uppercase().starts_with("SCORIA_") && !is_known {
+        log::error!("{name:?} is not a setting, and is ignored. The settings are {}", NAMES.join(", "));
+    }
+}
+
 pub(crate) fn choose<T: Copy>(setting: &str, text: &str, choices: &[(&str, T)]) -> Result<T> {
     let names = || choices.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
     let found = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
@@ -125,6 +159,7 @@ mod tests {
             ("SCORIA_CPU", "avx", "x86-64-v3"),
             ("SCORIA_DEBUG", "am", "asm"),
             ("SCORIA_TIER", "llvm", "jit"),
+            ("SCORIA_TIMEOUT", "-1", "seconds"),
         ] {
             let message = with(name, text).unwrap_err().to_string();
             assert!(message.contains(name) && message.contains(text) && message.contains(hint), "{message}");

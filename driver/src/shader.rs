@@ -9,6 +9,7 @@ use scoria_translate::{
 };
 
 use crate::contention::Contention;
+use crate::monitor::Probe;
 use crate::variants::Variants;
 use crate::{Bindings, Device, FloatMode, PipelineLayout, ResourceKey, ResourceUses, Result};
 
@@ -69,7 +70,7 @@ impl Shader {
     ) -> Result<Arc<Self>> {
         let _mode = FloatMode::enter();
         let compiler = device.compiler.clone().with_memory_cache(cache);
-        Ok(Self::with_compiler(compiler.translate_spirv(words, options)?, layout, compiler))
+        Ok(Self::with_compiler(device, compiler.translate_spirv(words, options)?, layout, compiler))
     }
 
     /// The layout should have the bindings of [`tgsi::Resource`], as [`crate::host::layout`] does.
@@ -95,18 +96,35 @@ impl Shader {
 
     /// Takes what any front end has made for [`crate::SUBGROUP_SIZE`] lanes.
     pub fn new(device: &Device, code: scoria_translate::Shader, layout: Arc<PipelineLayout>) -> Arc<Self> {
-        Self::with_compiler(code, layout, device.compiler.clone())
+        Self::with_compiler(device, code, layout, device.compiler.clone())
     }
 
     pub(crate) fn with_compiler(
-        code: scoria_translate::Shader,
+        device: &Device,
+        mut code: scoria_translate::Shader,
         layout: Arc<PipelineLayout>,
-        compiler: Compiler,
+        mut compiler: Compiler,
     ) -> Arc<Self> {
-        let (resources, traits) = (ResourceUses::new(&code, layout), Traits::of(&code));
+        if device.monitor.time_limit.is_some() {
+            let _mode = FloatMode::enter();
+            code.make_stoppable();
+        }
+        let (mut resources, traits) = (ResourceUses::new(&code, layout), Traits::of(&code));
+        resources.probe = Probe::new(device, &code);
+        if resources.probe.is_some() {
+            // Its kernels hold addresses, and so are of no use to another process.
+            compiler = compiler.with_disk_cache(None).with_memory_cache(None);
+        }
         let variants =
             Variants::new(compiler, code.function.width, &(Key::of("shader", &code), resources.placement(&code)));
         Arc::new(Self { code, resources, traits, variants, contention: Contention::default() })
+    }
+
+    /// What messages are to call the shader's pipeline.
+    pub fn set_name(&self, name: Option<&str>) {
+        if let Some(probe) = &self.resources.probe {
+            *probe.name.lock() = name.map(str::to_owned);
+        }
     }
 
     pub fn code(&self) -> &scoria_translate::Shader {

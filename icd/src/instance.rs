@@ -4,6 +4,7 @@ use std::ffi::CStr;
 
 use ash::vk;
 
+use crate::debug::Messengers;
 use crate::error::{Result, Status, start_log};
 use crate::extensions::{Enabled, INSTANCE_EXTENSIONS};
 use crate::ffi::{Enumeration, In, New, Out, Owned, Pooled, member};
@@ -14,6 +15,7 @@ const LOADER_INTERFACE: u32 = 7;
 
 pub struct Instance {
     pub extensions: Enabled,
+    pub messengers: Messengers,
     physical_device: Pooled<PhysicalDevice>,
 }
 
@@ -34,7 +36,10 @@ pub fn create_instance(info: &In<vk::InstanceCreateInfo>, new: New<Instance>) ->
     scoria_driver::Identity::from_env()?;
     let extensions = INSTANCE_EXTENSIONS.enable(member!(info.pp_enabled_extension_names[enabled_extension_count]))?;
     let requested_version = member!(*info.p_application_info).map_or(0, |application| application.api_version);
-    new.create(Instance { extensions, physical_device: Pooled::new(PhysicalDevice { requested_version })? })
+    let (messengers, has_debug_utils) = (Messengers::default(), extensions.contains(ash::ext::debug_utils::NAME));
+    let physical_device =
+        Pooled::new(PhysicalDevice { requested_version, messengers: messengers.clone(), has_debug_utils })?;
+    new.create(Instance { extensions, messengers, physical_device })
 }
 
 pub fn destroy_instance(Owned(instance): Owned<Instance>) {

@@ -9,6 +9,7 @@
 mod buffer;
 mod clocks;
 mod command;
+mod debug;
 mod descriptor;
 mod device;
 mod entry_points;

@@ -6,11 +6,13 @@ use std::time::Duration;
 use ash::vk;
 use scoria_driver::{Fence, Scheduler, Submission, Until};
 
+use crate::debug::Courier;
 use crate::error::{Error, Result};
 use crate::ffi::{In, member};
 
 pub struct Queue {
     pub scheduler: Arc<Scheduler>,
+    pub courier: Courier,
     pub index: usize,
 }
 
@@ -23,7 +25,7 @@ impl Queue {
             self.scheduler.submit(self.index, std::mem::replace(&mut last, next))?;
         }
         last.signals.extend(fence.map(Fence::point));
-        Ok(self.scheduler.submit(self.index, last)?)
+        Ok(self.courier.deliver(self.scheduler.submit(self.index, last))?)
     }
 }
 
@@ -78,7 +80,11 @@ fn submission<'a>(
 }
 
 pub fn wait_idle(queue: &Queue) -> Result {
-    queue.scheduler.wait(&[queue.scheduler.idle_point(queue.index)], Until::All, Duration::MAX)?;
+    queue.courier.deliver(queue.scheduler.wait(
+        &[queue.scheduler.idle_point(queue.index)],
+        Until::All,
+        Duration::MAX,
+    ))?;
     Ok(())
 }
 

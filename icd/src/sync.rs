@@ -14,7 +14,8 @@ use crate::ffi::{In, New, Out, member};
 fn wait(device: &Device, points: impl Iterator<Item = Point>, all: bool, nanoseconds: u64) -> Status {
     let points: SmallVec<[Point; 4]> = points.collect();
     let until = if all { Until::All } else { Until::Any };
-    success_or(device.scheduler.wait(&points, until, Duration::from_nanos(nanoseconds))?, vk::Result::TIMEOUT)
+    let is_done = device.scheduler.wait(&points, until, Duration::from_nanos(nanoseconds));
+    success_or(device.courier.deliver(is_done)?, vk::Result::TIMEOUT)
 }
 
 pub fn create_fence(_: &Device, info: &In<vk::FenceCreateInfo>, new: New<Fence>) -> Result {
@@ -32,7 +33,8 @@ pub fn reset_fences(_: &Device, fences: &[In<vk::Fence>]) -> Result {
 }
 
 pub fn get_fence_status(device: &Device, fence: &Fence) -> Status {
-    success_or(device.scheduler.wait(&[fence.point()], Until::All, Duration::ZERO)?, vk::Result::NOT_READY)
+    let is_done = device.scheduler.wait(&[fence.point()], Until::All, Duration::ZERO);
+    success_or(device.courier.deliver(is_done)?, vk::Result::NOT_READY)
 }
 
 pub fn wait_for_fences(device: &Device, fences: &[In<vk::Fence>], all: vk::Bool32, timeout: u64) -> Status {

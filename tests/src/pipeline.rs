@@ -14,7 +14,7 @@ type Created = Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
 /// A pipeline with the descriptor set that it was built for.
 #[derive(Clone, Copy)]
 pub struct Pipeline {
-    pub(crate) handle: vk::Pipeline,
+    pub handle: vk::Pipeline,
     pub(crate) bind_point: vk::PipelineBindPoint,
     pub set: DescriptorSet,
 }

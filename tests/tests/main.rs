@@ -11,6 +11,7 @@
 mod bindless;
 mod blending;
 mod caches;
+mod checking;
 mod clients;
 mod clipping;
 mod commands;

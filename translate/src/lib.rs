@@ -17,6 +17,7 @@ mod llvm;
 mod loader;
 pub mod math;
 mod passes;
+pub mod probe;
 mod shader;
 mod shape;
 pub mod spirv;

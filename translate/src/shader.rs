@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use std::sync::Arc;
 
 use crate::ir::{Access, Atomic, Effect, Function, Op, Run};
+use crate::probe::{Hook, Note, Site, Subject};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Stage {
@@ -63,6 +64,8 @@ pub struct Modes {
     /// The vertices in each primitive of the strips that a geometry shader emits: 1, 2 or 3.
     pub output_corners: u32,
     pub tessellation: Tessellation,
+    /// The places at which probes report.
+    pub sites: Vec<Site>,
 }
 
 pub const MAX_STREAMS: usize = 4;
@@ -133,9 +136,9 @@ impl Shader {
         found
     }
 
-    /// Whether the shader stores to buffers or images.
+    /// Whether the shader stores to buffers or images, or prints.
     pub fn writes_memory(&self) -> bool {
-        let mut writes = false;
+        let mut writes = self.modes.sites.iter().any(|site| matches!(site.subject, Subject::Print(..)));
         self.function.for_each_inst(|inst| {
             writes |= match &inst.op {
                 Op::Store(Run { access, .. }) | Op::Atomic(_, access) => *access == Access::Global,
@@ -174,6 +177,10 @@ pub enum Intrinsic {
     SharedMemory,
     /// Takes [`ImageAccess::operands`].
     Image(Arc<ImageAccess>),
+    /// Only in a shader with probes, or one that can be stopped.
+    Hook(Hook),
+    /// Never in a finished shader.
+    Note(Arc<Note>),
 }
 
 impl Intrinsic {
@@ -182,6 +189,8 @@ impl Intrinsic {
             Self::BuiltIn(..) | Self::Record(_) | Self::Buffer(_) | Self::PushConstants | Self::SharedMemory => {
                 Effect::Pure
             }
+            Self::Hook(_) => Effect::Pure,
+            Self::Note(_) => Effect::Writes,
             Self::Input(..) => Effect::Guarded,
             Self::IsHelper => Effect::Reads,
             Self::Output(_) | Self::Demote | Self::EmitVertex(_) | Self::EndPrimitive(_) => Effect::Writes,

@@ -7,7 +7,7 @@ use ash::vk::{self, GraphicsPipelineLibraryFlagsEXT as Parts};
 use smallvec::SmallVec;
 
 use super::pieces::{PIECES, Piece};
-use crate::{Error, GraphicsState, Result, View};
+use crate::{Error, GraphicsState, Result, Shader, View};
 
 const VIEW: [vk::DynamicState; 4] = [
     vk::DynamicState::VIEWPORT,
@@ -74,6 +74,10 @@ impl GraphicsPipeline {
         });
         let dynamic_view = VIEW.map(|name| dynamic.iter().any(|piece| piece.name == Some(name)));
         Ok(Arc::new(Self { state: Arc::new(state), parts, dynamic, has_dynamic_strides, dynamic_view, unused }))
+    }
+
+    pub fn shaders(&self) -> impl Iterator<Item = &Arc<Shader>> {
+        self.state.shaders().into_iter().flatten()
     }
 
     /// Whether it is known that no primitive will be rasterised.

@@ -26,6 +26,17 @@ pub(crate) struct Region {
 /// An offset, a size and a format.
 type ViewKey = (u64, u64, &'static Format);
 
+impl AddressMap {
+    /// Whether one region has all of `length` bytes at `address`.
+    pub fn holds(&self, address: u64, length: u64) -> bool {
+        let regions = self.0.read();
+        let mut before = regions.range(..=(address, u64::MAX)).rev();
+        before.any(|((start, size), region)| {
+            (address - start).saturating_add(length) <= *size && region.strong_count() > 0
+        })
+    }
+}
+
 impl Device {
     pub(crate) fn region_of(&self, memory: &Arc<Memory>) -> Result<Arc<Region>> {
         let (mut regions, key) = (self.resources.addresses.0.write(), (memory.as_ptr() as u64, memory.size()));

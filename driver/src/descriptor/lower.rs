@@ -41,7 +41,7 @@ impl<'a, 'b> Resources<'a, 'b> {
         Self { b, block, uses, key, shared }
     }
 
-    /// Gives the results of a `Buffer`, `PushConstants` or `Image` intrinsic.
+    /// Gives the results of a `Buffer`, `PushConstants`, `Image` or `Hook` intrinsic.
     pub fn lower(&self, intrinsic: &Intrinsic, args: &[Val<'b>]) -> Vals<'b> {
         match intrinsic {
             Intrinsic::Buffer(binding) => self.buffer(*binding, args[0]),
@@ -52,6 +52,9 @@ impl<'a, 'b> Resources<'a, 'b> {
                 ]
             }
             Intrinsic::Image(access) => self.image(access, args),
+            Intrinsic::Hook(hook) if let Some(probe) = &self.uses.probe => {
+                smallvec![self.b.constant(Type::I64, probe.address_of(*hook))]
+            }
             _ => unreachable!("{intrinsic:?} is not about a resource"),
         }
     }

@@ -9,7 +9,7 @@ mod set;
 mod table;
 mod uses;
 
-pub(crate) use addresses::Region;
+pub(crate) use addresses::{AddressMap, Region};
 pub use bindings::Bindings;
 pub use layout::{LayoutBinding, PipelineLayout, SetLayout};
 pub use lower::Resources;

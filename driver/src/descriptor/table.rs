@@ -56,7 +56,7 @@ pub struct ResourceTable {
     entries: Arc<Entries>,
     /// Compressed images that have had an uncompressed view.
     block_images: Mutex<Vec<Weak<Image>>>,
-    pub(super) addresses: AddressMap,
+    pub(crate) addresses: Arc<AddressMap>,
     pub(crate) shared_kernels: SharedKernels,
 }
 
@@ -90,7 +90,7 @@ impl ResourceTable {
         Ok(Self {
             entries: Arc::new(entries),
             block_images: Mutex::default(),
-            addresses: AddressMap::default(),
+            addresses: Arc::default(),
             shared_kernels: SharedKernels::default(),
         })
     }

@@ -4,12 +4,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use scoria_translate::ir::Op;
+use scoria_translate::probe::Hook;
 use scoria_translate::{Binding, ImageAccess, Intrinsic, Operand, Shader};
 use smallvec::SmallVec;
 
 use super::set::Role;
 use super::{Bindings, PipelineLayout};
 use crate::Device;
+use crate::monitor::Probe;
 use crate::sampling::needs_sampler;
 
 /// An array that is indexed at run time is looked through for each draw, unless it is longer than this.
@@ -39,6 +41,8 @@ struct Use {
 pub struct ResourceUses {
     pub(super) layout: Arc<PipelineLayout>,
     uses: Vec<Use>,
+    /// Its addresses are compiled into the code.
+    pub(crate) probe: Option<Arc<Probe>>,
 }
 
 /// The binding of the view and of the sampler, and the operand that picks an element of each.
@@ -50,7 +54,7 @@ pub(super) fn operands(access: &ImageAccess) -> impl Iterator<Item = (Role, Bind
 
 impl ResourceUses {
     pub fn new(shader: &Shader, layout: Arc<PipelineLayout>) -> Self {
-        let mut this = Self { layout, uses: Vec::new() };
+        let mut this = Self { layout, uses: Vec::new(), probe: None };
         shader.function.for_each_inst(|inst| {
             let Op::Intrinsic(Intrinsic::Image(access)) = &inst.op else { return };
             for (role, binding, operand) in operands(access) {
@@ -64,14 +68,18 @@ impl ResourceUses {
         this
     }
 
-    /// All that the shader's code takes from the layout.
+    /// All that the shader's code takes from the layout and the probe.
     pub(crate) fn placement(&self, shader: &Shader) -> impl std::hash::Hash + use<> {
         let bindings = shader.intrinsics().into_iter().flat_map(|intrinsic| match intrinsic {
             Intrinsic::Buffer(binding) => [Some(*binding), None],
             Intrinsic::Image(access) => [Some(access.image), access.sampler],
             _ => [None; 2],
         });
-        bindings.flatten().map(|binding| self.layout.locate(binding)).collect::<Vec<_>>()
+        let hooks = |probe: &Probe| [Hook::Routine, Hook::Context, Hook::StopFlag].map(|hook| probe.address_of(hook));
+        (
+            bindings.flatten().map(|binding| self.layout.locate(binding)).collect::<Vec<_>>(),
+            self.probe.as_deref().map(hooks),
+        )
     }
 
     pub fn key(&self, device: &Device, bindings: &Bindings) -> ResourceKey {

@@ -136,7 +136,7 @@ pub fn kernel(
 ) -> Result<(String, Function)> {
     let (observer, built) = mpsc::channel();
     let observed =
-        Shader::with_compiler(shader.code.clone(), layout(), device.compiler.clone().with_observer(observer));
+        Shader::with_compiler(device, shader.code.clone(), layout(), device.compiler.clone().with_observer(observer));
     match (shader.code.stage, draw) {
         (Stage::Compute, _) => compute::kernel(device, &observed, arguments.bindings()).map(drop)?,
         (_, Some(mut draw)) => {

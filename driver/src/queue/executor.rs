@@ -47,7 +47,10 @@ struct Bound<'a> {
 impl<'a> Executor<'a> {
     fn run_list(&mut self, scheduler: &Shared, list: &'a CommandList) -> Result<()> {
         let mut bound = Bound::default();
-        list.commands.iter().try_for_each(|command| self.run_command(scheduler, command, &mut bound))
+        list.commands.iter().try_for_each(|command| {
+            self.run_command(scheduler, command, &mut bound)?;
+            self.device.monitor.check()
+        })
     }
 
     fn run_command(&mut self, scheduler: &Shared, command: &'a Command, bound: &mut Bound<'a>) -> Result<()> {

@@ -19,7 +19,7 @@ use smallvec::SmallVec;
 
 use crate::render::Phases;
 use crate::sync::Timeline;
-use crate::{CommandList, Device, Error, Event, FloatMode, Point, Result};
+use crate::{CommandList, Device, Error, Event, FloatMode, MessageKind, Point, Result};
 use watch::Watches;
 
 /// How soon a queue's thread looks again after a submission. Until then, submitting does not have to wake it.
@@ -241,9 +241,12 @@ impl Shared {
             let mut state = self.state.lock();
             self.announce(&state);
             state.stalled += 1;
-            let result = MutexGuard::unlocked(&mut state, || self.wait(done, &[], Duration::MAX));
+            let monitor = &self.device.monitor;
+            let result =
+                MutexGuard::unlocked(&mut state, || self.wait(|| done() || monitor.is_stopped(), &[], Duration::MAX));
             state.stalled -= 1;
             result?;
+            monitor.check()?;
         }
         Ok(())
     }
@@ -257,15 +260,19 @@ impl Shared {
         queue.running = true;
         let run = AssertUnwindSafe(|| {
             let _mode = FloatMode::enter();
-            for list in commands {
-                executor::run(self, phases.get_or_insert_with(|| Phases::new(&self.device)), &list)?;
-            }
+            let run = |list: Arc<CommandList>| {
+                executor::run(self, phases.get_or_insert_with(|| Phases::new(&self.device)), &list)
+            };
+            self.device
+                .monitor
+                .limit(|| self.announce(&self.state.lock()), || commands.into_iter().try_for_each(run))?;
             trace::flush();
             then.into_iter().for_each(|then| then());
             Ok::<_, Error>(())
         });
         match MutexGuard::unlocked(state, || catch_unwind(run)) {
             Ok(Ok(())) => signals.iter().chain([&finished]).for_each(Point::reach),
+            Ok(Err(Error::DeviceLost(cause))) => self.lose(state, cause),
             Ok(Err(error)) => self.lose(state, error.to_string()),
             Err(_) => self.lose(state, "a command panicked".into()),
         }
@@ -290,7 +297,7 @@ impl Shared {
 
     fn lose(&self, state: &mut State, cause: String) {
         if state.lost.is_none() {
-            log::error!("{}", Error::DeviceLost(cause.clone()));
+            self.device.monitor.say(MessageKind::DeviceLost, Error::DeviceLost(cause.clone()).to_string());
             self.stop(state, cause);
         }
     }

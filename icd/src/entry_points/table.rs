@@ -13,7 +13,7 @@ use crate::{
     buffer, command, descriptor, device, extensions, host_copy, image, instance, memory, newer, physical, pipeline,
     private_data, query, queue, render_pass, sampler, sync, wsi,
 };
-use crate::{clocks, sharing};
+use crate::{clocks, debug, sharing};
 
 mod signatures {
     pub use ash::vk::*;
@@ -95,6 +95,22 @@ groups! {
     }
     PhysicalDevice, Extension(khr::cooperative_matrix::NAME) => {
         PFN_vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR: physical::get_cooperative_matrices,
+    }
+
+    Instance, Extension(ext::debug_utils::NAME) => {
+        PFN_vkCreateDebugUtilsMessengerEXT: debug::create_messenger,
+        PFN_vkDestroyDebugUtilsMessengerEXT: debug::destroy_messenger,
+        PFN_vkSubmitDebugUtilsMessageEXT: debug::submit_message,
+    }
+    Device, Extension(ext::debug_utils::NAME) => {
+        PFN_vkCmdBeginDebugUtilsLabelEXT: debug::label::<command::CommandBuffer>,
+        PFN_vkCmdEndDebugUtilsLabelEXT: debug::end_label::<command::CommandBuffer>,
+        PFN_vkCmdInsertDebugUtilsLabelEXT: debug::label::<command::CommandBuffer>,
+        PFN_vkQueueBeginDebugUtilsLabelEXT: debug::label::<queue::Queue>,
+        PFN_vkQueueEndDebugUtilsLabelEXT: debug::end_label::<queue::Queue>,
+        PFN_vkQueueInsertDebugUtilsLabelEXT: debug::label::<queue::Queue>,
+        PFN_vkSetDebugUtilsObjectNameEXT: debug::set_name,
+        PFN_vkSetDebugUtilsObjectTagEXT: debug::set_tag,
     }
 
     // Devices, queues and synchronisation.

@@ -6,6 +6,7 @@ use super::declare::extensions;
 use crate::newer;
 
 extensions! {
+    [ext::debug_utils] {}
     [ext::headless_surface] {}
     [khr::device_group_creation] {}
     [khr::external_fence_capabilities] {}

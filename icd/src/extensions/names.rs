@@ -22,6 +22,10 @@ impl Enabled {
     pub fn contains(&self, name: &CStr) -> bool {
         self.0.contains(&name)
     }
+
+    pub fn add(&mut self, name: Option<&'static CStr>) {
+        self.0.extend(name);
+    }
 }
 
 impl Extensions {

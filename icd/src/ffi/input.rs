@@ -273,7 +273,7 @@ plain! {
     vk::ProvokingVertexModeEXT, vk::TessellationDomainOrigin,
 }
 
-plain!(vk::ExternalMemoryHandleTypeFlags);
+plain!(vk::DebugUtilsMessageSeverityFlagsEXT, vk::DebugUtilsMessageTypeFlagsEXT, vk::ExternalMemoryHandleTypeFlags);
 
 parameter! {
     [] bool = |flag: vk::Bool32| flag != vk::FALSE;

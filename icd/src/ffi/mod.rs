@@ -5,11 +5,13 @@
 //! what the specification says is valid in that call, and to pair each array with its own count.
 
 mod call;
+mod debug;
 mod input;
 mod object;
 mod output;
 
 pub use call::{Function, Handler, export};
+pub use debug::Callback;
 pub(crate) use input::member;
 pub use input::{Array, Bytes, In, Opaque};
 pub use object::{Allocator, New, Object, Owned, Pooled};

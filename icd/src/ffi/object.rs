@@ -12,7 +12,7 @@ use super::In;
 use super::call::parameter;
 use crate::error::{Error, Result};
 use crate::private_data::{PrivateData, PrivateDataSlot};
-use crate::{command, descriptor, device, instance, physical, pipeline, queue, render_pass, wsi};
+use crate::{command, debug, descriptor, device, instance, physical, pipeline, queue, render_pass, wsi};
 
 /// What a handle stands for.
 pub trait Object: Sized {
@@ -40,6 +40,7 @@ objects! {
     BufferView => Arc<driver::BufferView>,
     CommandBuffer => command::CommandBuffer,
     CommandPool => command::CommandPool,
+    DebugUtilsMessengerEXT => debug::Messenger,
     DescriptorPool => descriptor::DescriptorPool,
     DescriptorSet => Arc<driver::DescriptorSet>,
     DescriptorSetLayout => Arc<driver::SetLayout>,

@@ -13,6 +13,7 @@ pub use limits::*;
 pub use matrices::get_cooperative_matrices;
 pub use properties::*;
 
+use crate::debug::Messengers;
 use crate::error::Status;
 use crate::ffi::{Enumeration, In, Out};
 use crate::newer::QueueFamilyOwnershipTransferPropertiesKHR;
@@ -24,6 +25,9 @@ const QUEUE_COUNT: u32 = 4;
 pub struct PhysicalDevice {
     /// The version of Vulkan that the application is written for.
     pub requested_version: u32,
+    pub messengers: Messengers,
+    /// Whether its instance has `VK_EXT_debug_utils`, some of whose commands belong to devices.
+    pub has_debug_utils: bool,
 }
 
 /// The machine's memory.

@@ -22,6 +22,7 @@ use crate::error::{Error, Result};
 use crate::interpret::Program;
 use crate::ir::Function;
 use crate::loader::{self, Code};
+use crate::probe::Probes;
 use crate::widen::Shaped;
 use crate::{Cpu, Shader, llvm, spirv, tgsi, trace};
 
@@ -48,6 +49,10 @@ bitflags::bitflags! {
         const HOT = 1 << 5;
         /// Write a [`trace`].
         const TRACE = 1 << 6;
+        /// Add [`Probes::checks`] to SPIR-V shaders.
+        const CHECK = 1 << 7;
+        /// Add [`Probes::prints`] to SPIR-V shaders.
+        const PRINTF = 1 << 8;
     }
 }
 
@@ -131,9 +136,12 @@ impl Compiler {
     }
 
     pub fn translate_spirv(&self, words: &[u32], options: &spirv::Options) -> Result<Shader> {
-        self.cached(Key::of_spirv(words, options), || {
+        let debug = self.backend.debug;
+        let probes = Probes { checks: debug.contains(DebugFlags::CHECK), prints: debug.contains(DebugFlags::PRINTF) };
+        let key = Key::of_spirv(words, options);
+        self.cached(if probes.any() { Key::of("probed", &(key, probes)) } else { key }, || {
             let (start, _span) = (Instant::now(), trace::span("translate", words.len() as u64));
-            let shader = spirv::translate(words, options)?;
+            let shader = spirv::translate_with(words, options, probes)?;
             log::debug!("translated {} words of SPIR-V in {:.1?}", words.len(), start.elapsed());
             Ok(shader)
         })
@@ -222,7 +230,7 @@ impl Compiler {
 
 impl Backend {
     fn get<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
-        if !self.debug.difference(DebugFlags::PERF | DebugFlags::HOT | DebugFlags::TRACE).is_empty() {
+        if self.debug.intersects(DebugFlags::IR | DebugFlags::WIDE | DebugFlags::LLVM | DebugFlags::ASM) {
             return None;
         }
         let bytes = self.memory.as_ref().and_then(|memory| memory.get(key)).or_else(|| {

@@ -151,6 +151,7 @@ impl<'m, 'b> Translator<'m, 'b> {
         }
         for inst in &block.body {
             self.spend(1 + inst.operands.len())?;
+            self.note_line(inst);
             inst.locate(match inst.op {
                 Op::FunctionCall => self.call(frame, inst),
                 _ => self.instruction(inst),

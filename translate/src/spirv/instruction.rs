@@ -9,7 +9,7 @@ use crate::{Error, Result};
 
 pub(super) type Id = u32;
 
-const HEADER_WORDS: usize = 5;
+pub(super) const HEADER_WORDS: usize = 5;
 
 #[derive(Debug)]
 pub(super) struct Instruction {

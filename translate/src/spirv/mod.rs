@@ -9,6 +9,7 @@ mod capability;
 mod composite;
 mod control;
 mod cooperative;
+mod debug;
 mod decoration;
 mod feedback;
 mod global;
@@ -29,6 +30,7 @@ mod usage;
 
 use std::rc::Rc;
 
+use debug::DebugInfo;
 use instruction::{Id, Instruction};
 use item::{Item, Scalars};
 use module::Module;
@@ -39,6 +41,7 @@ use usage::Usage;
 
 pub use crate::frontend::{MAX_INLINED_SIZE, MAX_NESTING, MAX_SHARED_SIZE, MAX_VALUE_SIZE};
 use crate::math::cooperative::Workspace;
+use crate::probe::{self, Probes};
 use crate::shader::Modes;
 use crate::storage::{Place, Storage};
 use crate::{Builder, Error, Result, Shader, Stage, Type};
@@ -56,23 +59,42 @@ pub struct Options<'a> {
 }
 
 pub fn translate(words: &[u32], options: &Options) -> Result<Shader> {
-    let module = Module::parse(words)?;
+    translate_with(words, options, Probes::default())
+}
+
+pub fn translate_with(words: &[u32], options: &Options, probes: Probes) -> Result<Shader> {
+    let module = Module::parse(words, probes.prints)?;
     let entry = module.entry_point(options.stage, options.entry_point)?;
     let b = Builder::new(options.width);
-    let modes = build(&b, &module, entry, options)?;
-    Shader::new(options.stage, b.finish(), modes)
+    if !probes.any() {
+        let modes = build(&b, &module, entry, options, probes, &DebugInfo::default())?;
+        return Shader::new(options.stage, b.finish(), modes);
+    }
+    b.pin_code();
+    let mut modes = build(&b, &module, entry, options, probes, &DebugInfo::read(words))?;
+    let function = probe::add(&b.finish(), options.stage, &mut modes, probes);
+    Shader::new(options.stage, function, modes)
 }
 
 /// The stage and the name of each entry point that could be translated.
 pub fn entry_points(words: &[u32]) -> Result<Vec<(Stage, String)>> {
-    Ok(Module::parse(words)?.named_entry_points().map(|(stage, name, _)| (stage, name.to_owned())).collect())
+    Ok(Module::parse(words, false)?.named_entry_points().map(|(stage, name, _)| (stage, name.to_owned())).collect())
 }
 
-fn build(b: &Builder, module: &Module, entry: &Instruction, options: &Options) -> Result<Modes> {
+fn build(
+    b: &Builder,
+    module: &Module,
+    entry: &Instruction,
+    options: &Options,
+    probes: Probes,
+    debug: &DebugInfo,
+) -> Result<Modes> {
     let mut translator = Translator {
         b,
         module,
         options,
+        probes,
+        debug,
         usage: &Usage::of(module, entry)?,
         storage: Storage::new(b),
         modes: Modes::default(),
@@ -98,6 +120,8 @@ struct Translator<'m, 'b> {
     b: &'b Builder,
     module: &'m Module,
     options: &'m Options<'m>,
+    probes: Probes,
+    debug: &'m DebugInfo,
     usage: &'m Usage,
     storage: Storage<'b>,
     modes: Modes,
@@ -122,6 +146,7 @@ impl Translator<'_, '_> {
         let is_known = self.memory(inst)?
             || self.composite(inst)?
             || self.arithmetic(inst)?
+            || self.print(inst)?
             || self.extended(inst)?
             || self.image(inst)?
             || self.synchronization(inst)?

@@ -4,6 +4,7 @@ use rspirv::dr::Operand;
 use rspirv::spirv::{ExecutionModel, Op};
 use rustc_hash::FxHashMap;
 
+use super::debug::PRINTF_SET;
 use super::decoration::DecorationTable;
 use super::instruction::{self, Id, Instruction};
 use super::{malformed, require};
@@ -20,6 +21,7 @@ pub(super) struct Module {
     sets: FxHashMap<Id, String>,
     functions: FxHashMap<Id, Function>,
     result_types: FxHashMap<Id, Id>,
+    keeps_prints: bool,
 }
 
 #[derive(Default)]
@@ -41,8 +43,8 @@ pub(super) struct Block {
 }
 
 impl Module {
-    pub fn parse(words: &[u32]) -> Result<Self> {
-        let mut module = Self::default();
+    pub fn parse(words: &[u32], keeps_prints: bool) -> Result<Self> {
+        let mut module = Self { keeps_prints, ..Self::default() };
         let mut instructions = instruction::parse(words)?.into_iter();
         while let Some(inst) = instructions.next() {
             match inst.op {
@@ -155,6 +157,7 @@ impl Module {
                 op if rspirv::grammar::reflect::is_block_terminator(op) => {
                     return Ok(Block { label, phis, body, merge, terminator: inst });
                 }
+                _ if self.keeps_prints && self.set_of(&inst) == Some(PRINTF_SET) => body.push(inst),
                 _ if self.is_non_semantic(&inst) => {}
                 _ => body.push(inst),
             }

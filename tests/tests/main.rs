@@ -5,7 +5,8 @@
 //!
 //! ```sh
 //! SCORIA_TEST_DRIVER=lvp_icd.json cargo test -p scoria-tests -- \
-//!     --skip promises:: --skip repeatability:: --skip tiers:: --skip caches::
+//!     --skip promises:: --skip repeatability:: --skip tiers:: --skip caches:: \
+//!     --skip checking:: --skip guards:: --skip guest:: --skip scarcity::
 //! ```
 
 mod bindless;
@@ -29,6 +30,8 @@ mod fixed_stages;
 mod formats;
 mod fragment_order;
 mod fragments;
+mod guards;
+mod guest;
 mod lines;
 mod multisample;
 mod object_extensions;
@@ -39,6 +42,7 @@ mod rasterization;
 mod repeatability;
 mod sampler_extensions;
 mod sampling;
+mod scarcity;
 mod shader_extensions;
 mod sharing;
 mod stages;

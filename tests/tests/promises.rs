@@ -168,8 +168,8 @@ fn loops_have_no_iteration_cap() {
 fn the_last_word_of_a_huge_storage_buffer_is_reached() {
     let gpu = Gpu::default();
     let limit = gpu.properties.limits.max_storage_buffer_range as usize / 4 * 4;
-    assert!(limit >= 1 << 30);
-    for bytes in [256 << 20, limit] {
+    assert!(limit > 2 << 30);
+    for bytes in [256 << 20, (2 << 30) + 8, limit] {
         let buffer = gpu.undefined_buffer::<u32>(vk::BufferUsageFlags::STORAGE_BUFFER, bytes / 4);
         let block = "layout(binding = 0) buffer Huge { uint words[]; };";
         map(&gpu, "uint", block, &[buffer.storage()], "words[words.length() - 1 - index] = x", &[7u32, 8]);

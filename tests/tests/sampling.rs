@@ -4,6 +4,7 @@ use ash::vk::{self, Filter, SamplerAddressMode as Address};
 use glam::{IVec3, UVec3, Vec3, Vec4, ivec3, uvec3, vec3, vec4};
 use scoria_tests::{Binding, Gpu, Image, Pass, Random, sampler_info};
 
+use crate::support::child::isolated;
 use crate::support::scene::{COMPARE_OPS, EXTENT, GREEN, RED, at_centers, fill, on_canvas};
 use crate::support::{RGBA8, RGBA32F, assert_near, assert_same, from_unorm8, from_unorm8s, grid, look_up, to_linear};
 
@@ -143,11 +144,15 @@ fn a_quarter_of_the_way_from_red_to_green_rounds_correctly() {
         layout(binding = 0) uniform sampler2D image;
         layout(location = 0) out vec4 result;
         void main() { result = texture(image, vec2(0.375, 0.5)); }";
-    let gpu = Gpu::default();
-    let texture = gpu.image(RGBA8, [2, 1]).with(&[[255u8, 0, 0, 255], [0, 255, 0, 255]]);
-    let target = gpu.image(RGBA8, [1, 1]).build();
-    fill(&gpu, &Pass::new(&[target.loaded()]), fragment, &[texture.sampled(linear())]);
-    assert_eq!(target.read::<[u8; 4]>(), [[191, 64, 0, 255]]);
+    for cpu in ["x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"] {
+        isolated(&[("SCORIA_CPU", cpu), ("SCORIA_TIER", "jit")], || {
+            let gpu = Gpu::default();
+            let texture = gpu.image(RGBA8, [2, 1]).with(&[[255u8, 0, 0, 255], [0, 255, 0, 255]]);
+            let target = gpu.image(RGBA8, [1, 1]).build();
+            fill(&gpu, &Pass::new(&[target.loaded()]), fragment, &[texture.sampled(linear())]);
+            assert_eq!(target.read::<[u8; 4]>(), [[191, 64, 0, 255]]);
+        });
+    }
 }
 
 /// A fragment shader that outputs `expression` of the `sampler2D t` and of `uv`.

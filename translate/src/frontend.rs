@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use crate::ir::Op;
 use crate::shader::{Binding, BuiltIn, Dimension, ImageAccess, ImageAction, Intrinsic, Modes, Operand, Record, Stage};
-use crate::{Access, Atomic, Buffer, Builder, Type, Val, Vals, math};
+use crate::{Access, Atomic, Buffer, Builder, Error, Result, Type, Val, Vals, math};
+
+/// How many bytes a SPIR-V module or a TGSI text may have.
+pub const MAX_SOURCE_SIZE: usize = 1 << 24;
 
 /// How deeply selections, loops, switches and calls may nest, taken together; and likewise types.
 pub const MAX_NESTING: usize = 256;
@@ -21,6 +24,13 @@ pub const MAX_SHARED_SIZE: u32 = 1 << 24;
 
 /// A bound on a workgroup that keeps sizes from overflowing, far above what any device allows.
 pub(crate) const MAX_INVOCATIONS: u64 = 1 << 16;
+
+pub(crate) fn check_source_size(bytes: usize) -> Result<()> {
+    if bytes > MAX_SOURCE_SIZE {
+        return Err(Error::TooLarge(format!("its source has more than {MAX_SOURCE_SIZE} bytes")));
+    }
+    Ok(())
+}
 
 /// The lanes that stand in some order to this one.
 #[derive(Clone, Copy)]

@@ -9,8 +9,16 @@ const MARKER: &str = "SCORIA_TEST_CHILD";
 /// Returns the child's standard error, and fails if the child does.
 #[track_caller]
 pub fn isolated(environment: &[(&str, &str)], body: impl FnOnce()) -> String {
+    isolated_under(&[], environment, body)
+}
+
+/// As [`isolated`], with the child started by the command `launcher`, unless that is empty.
+#[track_caller]
+pub fn isolated_under(launcher: &[&str], environment: &[(&str, &str)], body: impl FnOnce()) -> String {
     in_child(body);
-    let output = Command::new(std::env::current_exe().unwrap())
+    let words = Vec::from_iter(launcher.iter().map(Into::into).chain([std::env::current_exe().unwrap()]));
+    let output = Command::new(&words[0])
+        .args(&words[1..])
         .args([std::thread::current().name().expect("a test's thread has its name"), "--exact", "--nocapture"])
         .env(MARKER, "1")
         .envs(environment.iter().copied())

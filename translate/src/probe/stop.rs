@@ -31,6 +31,8 @@ impl<'a> Rewrite<'a> for Stop<'a> {
     /// This comes at the start of each loop's body.
     fn receive_carried(&mut self, _: &'a Loop, _: &[Value]) {
         let b = self.copier.b;
+        // LLVM may lift a load out of a loop that writes nothing.
+        b.fence();
         b.when(Buffer::unbounded(b.hook(Hook::StopFlag), Access::Global).load(Type::I32, 0).differs(0), || {
             b.call_routine(b.constant(Type::I64, 0));
             b.exit(self.end);

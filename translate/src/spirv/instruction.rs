@@ -5,6 +5,7 @@ use rspirv::dr::{self, Operand};
 use rspirv::spirv::{MAGIC_NUMBER, Op};
 
 use super::{capability, malformed};
+use crate::frontend::check_source_size;
 use crate::{Error, Result};
 
 pub(super) type Id = u32;
@@ -64,6 +65,7 @@ impl Instruction {
 }
 
 pub(super) fn parse(words: &[u32]) -> Result<Vec<Instruction>> {
+    check_source_size(size_of_val(words))?;
     let (kept, offsets) = prepare(words)?;
     let mut collector = Collector { offsets, instructions: Vec::new() };
     match parse_words(&kept, &mut collector) {

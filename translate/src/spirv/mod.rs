@@ -39,7 +39,7 @@ use rustc_hash::FxHashMap;
 use types::Ty;
 use usage::Usage;
 
-pub use crate::frontend::{MAX_INLINED_SIZE, MAX_NESTING, MAX_SHARED_SIZE, MAX_VALUE_SIZE};
+pub use crate::frontend::{MAX_INLINED_SIZE, MAX_NESTING, MAX_SHARED_SIZE, MAX_SOURCE_SIZE, MAX_VALUE_SIZE};
 use crate::math::cooperative::Workspace;
 use crate::probe::{self, Probes};
 use crate::shader::Modes;

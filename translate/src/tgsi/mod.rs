@@ -27,6 +27,7 @@ use registers::Files;
 pub use resource::{MAX_RESOURCES, Resource, TARGET_SIZE_OFFSET};
 use scanner::{Fault, Parsed};
 
+use crate::frontend::check_source_size;
 use crate::math::packing::reinterpret;
 use crate::storage::Storage;
 use crate::{Builder, Modes, Result, Shader, Stage, Type};
@@ -51,6 +52,7 @@ impl Default for Options {
 }
 
 pub fn translate(text: &str, options: &Options) -> Result<Shader> {
+    check_source_size(text.len())?;
     // The offsets of faults hold for both texts.
     let program = Program::parse(&text.to_ascii_uppercase()).map_err(|fault| fault.locate(text))?;
     let b = Builder::new(options.width);

@@ -185,10 +185,10 @@ fn a_shader_beyond_a_limit_is_refused_within_a_second_and_a_gigabyte() {
     };
     let log = isolated(&[FEW_THREADS], || {
         let modules = [
-            [compile("", ""), vec![OP_NOP; 4 << 20]].concat(),
             compile("", &("if (x.x++ > 0.0) ".repeat(300) + "x.y = 1.0;")),
             doubling(""),
             doubling("x = sin(x) * x.yzwx;"),
+            [compile("", ""), vec![OP_NOP; 4 << 20]].concat(),
         ];
         let gpu = unvalidated();
         cap_memory();
@@ -196,13 +196,10 @@ fn a_shader_beyond_a_limit_is_refused_within_a_second_and_a_gigabyte() {
             let start = thread_time();
             assert!(gpu.compute(Source::Spirv(module), &[gpu.zeroed::<f32>(4).storage()]).try_build().is_err());
             let taken = thread_time() - start;
-            eprintln!("{taken:?}");
-            // A debug build is several times slower than the one that the promise is about.
-            assert!(taken < Duration::from_secs(if cfg!(debug_assertions) { 4 } else { 1 }));
+            assert!(taken < Duration::from_secs(1), "refused only after {taken:?}");
         }
         draw_and_check(&gpu);
     });
-    println!("{log}");
     let counts = ["more than 16777216 bytes", "nest more than 256", "after inlining"].map(|it| log.matches(it).count());
     assert_eq!(counts, [1, 1, 2], "{log}");
 }

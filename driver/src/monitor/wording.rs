@@ -30,7 +30,7 @@ pub fn fault(subject: &Subject, values: &[u64], invocations: u32) -> String {
         Subject::Memory(action, memory) => {
             let name = match memory {
                 Memory::Buffer(binding) => descriptor(binding),
-                Memory::SomeBuffer => "the buffer of a variable pointer".into(),
+                Memory::SomeBuffer => "a buffer".into(),
                 Memory::Workgroup => "a workgroup variable".into(),
             };
             let (verb, offset, length, size) = (verb(action), values[1], values[2], values[3]);

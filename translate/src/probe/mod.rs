@@ -94,7 +94,7 @@ pub enum Action {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Memory {
     Buffer(Binding),
-    /// A variable pointer chose it.
+    /// Its binding is not known, as when a variable pointer chose it.
     SomeBuffer,
     Workgroup,
 }

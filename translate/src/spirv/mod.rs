@@ -107,6 +107,8 @@ fn build(
         nesting: 0,
         spent: 0,
     };
+    // Calls that multiply are refused before any of them is built.
+    check_size(translator.usage.inlined_instructions)?;
     translator.declare_globals(entry)?;
     translator.run_entry_point(entry)?;
     if options.stage != Stage::Geometry {
@@ -160,11 +162,15 @@ impl Translator<'_, '_> {
     /// Counts work against [`MAX_INLINED_SIZE`].
     fn spend(&mut self, work: usize) -> Result<()> {
         self.spent = self.spent.saturating_add(work);
-        if self.spent.max(self.b.size()) > MAX_INLINED_SIZE {
-            return Err(Error::TooLarge(format!("more than {MAX_INLINED_SIZE} operations after inlining")));
-        }
-        Ok(())
+        check_size(self.spent.max(self.b.size()))
     }
+}
+
+fn check_size(operations: usize) -> Result<()> {
+    if operations > MAX_INLINED_SIZE {
+        return Err(Error::TooLarge(format!("more than {MAX_INLINED_SIZE} operations after inlining")));
+    }
+    Ok(())
 }
 
 /// An error that [`Instruction::locate`] will give its place.

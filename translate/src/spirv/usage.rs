@@ -6,6 +6,7 @@ use rspirv::dr::Operand;
 use rspirv::spirv::{Decoration, Op, StorageClass};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::MAX_NESTING;
 use super::instruction::{Id, Instruction};
 use super::module::Module;
 use crate::Result;
@@ -17,6 +18,8 @@ pub(super) struct Usage {
     pub constant_variables: BTreeMap<Id, Id>,
     /// Whether anything stores to a buffer or an image.
     pub writes_memory: bool,
+    /// How many instructions there are once every call is inlined.
+    pub inlined_instructions: usize,
 }
 
 impl Usage {
@@ -26,6 +29,7 @@ impl Usage {
             ids: used_ids(module, entry, &code),
             constant_variables: constant_variables(module, &code),
             writes_memory: writes_memory(module, &code),
+            inlined_instructions: inlined_instructions(module, entry.id(1)?, 0, &mut FxHashMap::default())?,
         })
     }
 }
@@ -43,6 +47,22 @@ fn reachable_code<'m>(module: &'m Module, entry: &Instruction) -> Result<Vec<&'m
         }
     }
     Ok(code)
+}
+
+/// Recursion and calls that nest too deeply count as nothing, since translation refuses them.
+fn inlined_instructions(module: &Module, id: Id, depth: usize, known: &mut FxHashMap<Id, usize>) -> Result<usize> {
+    if let Some(count) = known.get(&id).copied().or((depth > MAX_NESTING).then_some(0)) {
+        return Ok(count);
+    }
+    known.insert(id, 0);
+    let mut count = 0usize;
+    for inst in module.function(id)?.instructions() {
+        let called =
+            if inst.op == Op::FunctionCall { inlined_instructions(module, inst.id(0)?, depth + 1, known)? } else { 0 };
+        count = count.saturating_add(called).saturating_add(1);
+    }
+    known.insert(id, count);
+    Ok(count)
 }
 
 fn used_ids(module: &Module, entry: &Instruction, code: &[&Instruction]) -> FxHashSet<Id> {

@@ -45,7 +45,8 @@ pub fn dispatch(device: &Device, shader: &Shader, bindings: &Bindings, base: [u3
                 return probe.blame();
             }
             // The interpreter takes little at a time, so that native code can take over. So does a watched shader.
-            let length = (end - start).min(if kernel.is_native() && probe.is_none() { u32::MAX.into() } else { shortest });
+            let length =
+                (end - start).min(if kernel.is_native() && probe.is_none() { u32::MAX.into() } else { shortest });
             let first = [start % width, start / width % height, start / (width * height)].map(|id| id as u32);
             let call = Call { bindings: bindings.address(), base, count, first, length: length as u32 };
             // SAFETY: the kernel was built for this structure, and for what these bindings hold.

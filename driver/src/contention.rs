@@ -44,7 +44,7 @@ impl Contention {
                     let (start, mut done) = (Instant::now(), 0);
                     while done == 0 || (start.elapsed() < PROBE && done < total) {
                         alone(take(done + 1));
-                        done += done + 1;
+                        done = 2 * done + 1;
                     }
                     let (time_alone, items) = (start.elapsed(), take(done * threads * SHARED_PROBES));
                     if items.is_empty() {

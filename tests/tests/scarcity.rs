@@ -138,11 +138,9 @@ fn each_host_allocation_may_fail() {
 
 /// Limits the process to a gigabyte of writable memory.
 fn cap_memory() {
+    let limit = libc::rlimit { rlim_cur: 1 << 30, rlim_max: 1 << 30 };
     // SAFETY: the call reads only the limit.
-    assert_eq!(
-        unsafe { libc::setrlimit(libc::RLIMIT_DATA, &libc::rlimit { rlim_cur: 1 << 30, rlim_max: 1 << 30 }) },
-        0
-    );
+    assert_eq!(unsafe { libc::setrlimit(libc::RLIMIT_DATA, &limit) }, 0);
 }
 
 #[test]

@@ -3,4 +3,6 @@
 
 use scoria_translate::tgsi;
 
-libfuzzer_sys::fuzz_target!(|text: &str| _ = tgsi::translate(text, &tgsi::Options::default()));
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    _ = tgsi::translate(text, &tgsi::Options::default());
+});

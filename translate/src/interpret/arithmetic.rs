@@ -74,6 +74,7 @@ kinds! {
     MulPairs: Binary(Binary::MulPairs) I32 -> I32 / 2,
     MulHighPairs: Binary(Binary::MulHighPairs) I32 -> I32 / 2,
     ShrPairs: Binary(Binary::ShrPairs) I32 -> I32 / 2,
+    DotPairs: Binary(Binary::DotPairs) I32 -> I32 / 2,
     LongAdd: Binary(Binary::Add) I64 -> I64 / 2,
     LongMul: Binary(Binary::Mul) I64 -> I64 / 2,
     Both: Binary(Binary::And) Bool -> Bool / 2,
@@ -100,6 +101,9 @@ kinds! {
     Lengthened: Convert(Convert::Resize) I32 -> I64 / 1,
     ShortLengthened: Convert(Convert::Resize) I16 -> I64 / 1,
     SignLengthened: Convert(Convert::SignExtend) I32 -> I64 / 1,
+    FromShort: Convert(Convert::Resize) I16 -> I32 / 1,
+    ToShort: Convert(Convert::Resize) I32 -> I16 / 1,
+    FromUnsigned: Convert(Convert::UnsignedToFloat) I32 -> F32 / 1,
     FromBool: Convert(Convert::Resize) Bool -> I32 / 1,
     Shortened: Convert(Convert::Resize) I64 -> I32 / 1,
 }

@@ -222,7 +222,8 @@ impl Other {
     #[inline(always)]
     fn evaluate(&self, registers: &mut Registers) {
         let in_lane = |registers: &Registers, lane: usize| {
-            let args: SmallVec<[u64; 3]> = self.args.iter().map(|&arg| registers.get(arg, lane)).collect();
+            let mut args = [0; 3];
+            args.iter_mut().zip(&self.args).for_each(|(bits, &arg)| *bits = registers.get(arg, lane));
             crate::ir::eval::arithmetic(&self.op, self.results[0].ty, self.args[0].ty, &args).expect("it is arithmetic")
         };
         if self.wide {

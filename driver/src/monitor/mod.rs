@@ -34,7 +34,7 @@ pub struct Monitor {
     pub(crate) time_limit: Option<Duration>,
     /// Generated code reads this.
     stop_flag: AtomicU32,
-    /// The first shader that was found running after the limit.
+    /// The first shader or draw that was found running after the limit.
     culprit: OnceLock<String>,
     messages: Mutex<VecDeque<Message>>,
 }
@@ -61,6 +61,7 @@ impl Monitor {
         messages.push_back(Message { kind, text });
     }
 
+    #[inline]
     pub(crate) fn is_stopped(&self) -> bool {
         self.stop_flag.load(Ordering::Relaxed) != 0
     }
@@ -75,7 +76,7 @@ impl Monitor {
     /// Runs `work`. If that passes the time limit, every shader is stopped, and `wake` is to end any wait.
     pub(crate) fn limit(&self, wake: impl FnOnce() + Send, work: impl FnOnce() -> Result<()>) -> Result<()> {
         let Some(limit) = self.time_limit else { return work() };
-        thread::scope(|scope| {
+        let result = thread::scope(|scope| {
             let (_running, ended) = mpsc::channel::<()>();
             let watch = move || {
                 if ended.recv_timeout(limit) == Err(mpsc::RecvTimeoutError::Timeout) {
@@ -85,7 +86,7 @@ impl Monitor {
             };
             thread::Builder::new().name("scoria-timer".into()).spawn_scoped(scope, watch).map_err(Error::Thread)?;
             work()
-        })?;
-        self.check()
+        });
+        self.check().and(result)
     }
 }

@@ -50,11 +50,17 @@ impl Probe {
         self.monitor.culprit.get_or_init(|| self.title());
     }
 
+    /// Notes that a draw with the shader was under way then, unless a shader has been blamed.
+    pub fn blame_draw(&self) {
+        self.monitor.culprit.get_or_init(|| format!("a draw of {}", self.pipeline()));
+    }
+
     fn title(&self) -> String {
-        match &*self.name.lock() {
-            Some(name) => format!("the {} shader of {name:?}", self.stage),
-            None => format!("the {} shader of an unnamed pipeline", self.stage),
-        }
+        format!("the {} shader of {}", self.stage, self.pipeline())
+    }
+
+    fn pipeline(&self) -> String {
+        self.name.lock().as_ref().map_or("an unnamed pipeline".into(), |name| format!("{name:?}"))
     }
 
     /// Gives [`Report::is_allowed`].

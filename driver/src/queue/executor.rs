@@ -78,6 +78,7 @@ impl<'a> Executor<'a> {
                 let ranges = (0..count.get()).map_while(|index| indirect_range(arguments, *indexed, index, *stride));
                 for range in ranges {
                     self.draw(bound, *indexed, range)?;
+                    self.device.monitor.check()?;
                 }
             }
             Command::DrawByteCount(draw) => {
@@ -123,7 +124,16 @@ impl<'a> Executor<'a> {
         self.rendering.ok_or_else(|| missing("render pass"))?;
         let state = bound.state.ok_or_else(|| missing("pipeline"))?;
         let indices = indexed.then(|| bound.indices.ok_or_else(|| missing("index buffer"))).transpose()?;
-        self.renderer.draw(state, indices, range)
+        let result = self.renderer.draw(state, indices, range);
+        if self.device.monitor.is_stopped() {
+            state
+                .graphics
+                .vertex_shader
+                .iter()
+                .flat_map(|shader| &shader.resources.probe)
+                .for_each(|it| it.blame_draw());
+        }
+        result
     }
 
     fn barrier(&mut self) -> Result<()> {

@@ -6,6 +6,7 @@ use super::geometry::assembly::Assembly;
 use super::target::Rect;
 use super::vector::LANES;
 use super::{ClearValue, DrawRange, DrawState, IndexBuffer};
+use crate::Result;
 
 /// The most indices in a batch.
 const BATCH_INDICES: u32 = 3072;
@@ -90,7 +91,12 @@ impl Splitter {
     }
 
     #[inline]
-    pub fn split<'a>(self, indices: Option<&'a IndexBuffer>, draw: DrawRange, mut take: impl FnMut(Primitives<'a>)) {
+    pub fn split<'a>(
+        self,
+        indices: Option<&'a IndexBuffer>,
+        draw: DrawRange,
+        mut take: impl FnMut(Primitives<'a>) -> Result<()>,
+    ) -> Result<()> {
         let Self { assembly, amplification, length } = self;
         let (positions, instances) = (0..draw.count, 0..draw.instance_count);
         let whole = Primitives { indices, draw, positions, strip_start: 0, first_id: 0, instances, amplification };
@@ -113,9 +119,10 @@ impl Splitter {
                     scanned = positions.start;
                 }
                 let first_id = earlier_primitives + assembly.primitive_count(positions.start - strip_start);
-                take(Primitives { positions, strip_start, first_id, instances: instances.clone(), ..whole });
+                take(Primitives { positions, strip_start, first_id, instances: instances.clone(), ..whole })?;
             }
         }
+        Ok(())
     }
 }
 

@@ -95,7 +95,7 @@ impl Phases {
         share(part, &self.workers, 0..tiles.count().div_ceil(in_a_row), |worker, job| {
             let _span = trace::span("tiles", (job * in_a_row) as u64);
             (job * in_a_row..tiles.count()).take(in_a_row).for_each(|index| tiles.render(index, &mut worker.tile));
-            true
+            !part.device.monitor.is_stopped()
         });
         if first > 0 || !progress.is_done() {
             self.chunks[first..progress.drawn].fill_with(Mutex::default);

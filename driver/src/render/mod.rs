@@ -153,8 +153,8 @@ impl<'a> Renderer<'a> {
                 let size = primitives.weight().next_multiple_of(vector::LANES) * index_size;
                 let draw = self.recent.last().expect("a flush keeps the last").draw;
                 self.hazards.add(reach);
-                self.push(Batch { layer: view, work: Work::Draw(draw, state, primitives) }, size);
-            });
+                self.push(Batch { layer: view, work: Work::Draw(draw, state, primitives) }, size)
+            })?;
         }
         Ok(())
     }
@@ -199,7 +199,7 @@ impl<'a> Renderer<'a> {
         let clear =
             Clear { attachment, words: self.target.attachments[attachment].encode(value), rect: Rect::from(rect.rect) };
         for layer in self.target.layers_of(rect) {
-            self.push(Batch { layer, work: Work::Clear(clear) }, 0);
+            self.push(Batch { layer, work: Work::Clear(clear) }, 0)?;
         }
         Ok(())
     }
@@ -221,12 +221,14 @@ impl<'a> Renderer<'a> {
     }
 
     #[inline]
-    fn push(&mut self, batch: Batch<'a>, size: usize) {
+    fn push(&mut self, batch: Batch<'a>, size: usize) -> Result<()> {
         self.batches.push(batch);
         self.part_size += size + size_of::<Batch>();
         if self.part_size > PART_SIZE {
             self.run(false);
+            return self.device.monitor.check();
         }
+        Ok(())
     }
 
     fn run(&mut self, is_last: bool) {

@@ -154,7 +154,7 @@ impl Chunk {
         self.vertices.clear();
         self.captured.clear();
         scratch.sink.stipple_phase = 0.0;
-        for batch in batches {
+        for batch in batches.take_while(|_| !part.device.monitor.is_stopped()) {
             match &part.batches[batch].work {
                 Work::Draw(draw, state, primitives) => {
                     let _span = trace::span("draw", primitives.weight() as u64);

@@ -77,7 +77,7 @@ impl<'a, S: Simd, const MULTI: bool> Rasterizer<'a, S, MULTI> {
         let (mut group, mut next) = (&mut Group::default(), &mut Group::default());
         let margin = if MULTI { sample_margin } else { samples::margin(samples::positions(1)) };
         source.fill(group);
-        while !group.runs.is_empty() {
+        while !group.runs.is_empty() && !self.part.device.monitor.is_stopped() {
             source.fill(next);
             if self.group_index == MAX_GROUPS {
                 self.shading.finish();

@@ -6,7 +6,6 @@
 mod buffer;
 mod command;
 pub mod compute;
-mod contention;
 mod descriptor;
 mod device;
 mod error;

@@ -8,7 +8,7 @@ use scoria_translate::{
     tgsi,
 };
 
-use crate::contention::Contention;
+use crate::compute::Contention;
 use crate::monitor::Probe;
 use crate::variants::Variants;
 use crate::{Bindings, Device, FloatMode, PipelineLayout, ResourceKey, ResourceUses, Result};

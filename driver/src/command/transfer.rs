@@ -36,7 +36,7 @@ impl Transfer {
             Self::CopyMemoryIndirect(regions) => regions.copy_memory(device),
             Self::CopyMemoryToImageIndirect(regions, to) => regions.copy_to_image(device, to),
             Self::Fill(range, word) => transfer::fill_buffer(device, range, *word),
-            Self::Update(range, bytes) => transfer::update_buffer(device, range, bytes),
+            Self::Update(range, bytes) => transfer::update_buffer(range, bytes),
             Self::ClearColor(image, color, ranges) => transfer::clear_color_image(device, image, *color, ranges),
             Self::DecodeZeroed(image, range) => transfer::decode_zeroed_image(device, image, range),
             Self::ClearDepthStencil(image, value, ranges) => {

@@ -17,6 +17,8 @@ use ash::vk;
 pub(crate) use compressed::Codec;
 pub(crate) use ycbcr::{Part, Ycbcr};
 
+use crate::{Error, Result};
+
 /// How the bits of a component are to be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Numeric {
@@ -81,6 +83,11 @@ pub struct Format {
 impl Format {
     pub fn of(format: vk::Format) -> Option<&'static Self> {
         Self::at(table::index(format)?)
+    }
+
+    /// As [`Self::of`], with an error that names the format.
+    pub fn supported(format: vk::Format) -> Result<&'static Self> {
+        Self::of(format).ok_or_else(|| Error::Unsupported(format!("the format {format:?}")))
     }
 
     /// Every supported format.

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use ash::vk;
 use bytemuck::Pod;
 
-use crate::{Buffer, Device, Error, Format, Image, ImageInfo, ImageView, Memory, Result, ViewInfo, transfer};
+use crate::{Buffer, Device, Format, Image, ImageInfo, ImageView, Memory, Result, ViewInfo, transfer};
 
 pub fn buffer<T: Pod>(device: &Device, values: &[T]) -> Result<Arc<Buffer>> {
     let buffer = zeroed_buffer(device, size_of_val(values) as u64)?;
-    transfer::update_buffer(device, &buffer.all(), bytemuck::cast_slice(values))?;
+    transfer::update_buffer(&buffer.all(), bytemuck::cast_slice(values))?;
     Ok(buffer)
 }
 
@@ -64,7 +64,7 @@ fn zeroed_buffer(device: &Device, size: u64) -> Result<Arc<Buffer>> {
 }
 
 fn image_with_levels(device: &Device, format: vk::Format, size: [u32; 2], levels: u32) -> Result<Arc<ImageView>> {
-    let format = Format::of(format).ok_or_else(|| Error::Unsupported(format!("the format {format:?}")))?;
+    let format = Format::supported(format)?;
     let image = Image::new(&ImageInfo {
         image_type: vk::ImageType::TYPE_2D,
         format,

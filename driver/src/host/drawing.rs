@@ -47,16 +47,11 @@ impl Draw {
     /// Puts a shader in the place of its stage. With a tessellation stage, each three vertices become a patch, and
     /// the other such stage is needed too.
     pub fn set_shader(&mut self, shader: Arc<Shader>) -> Result<()> {
+        if shader.code.stage == Stage::Compute {
+            return Err(Error::Invalid("a compute shader has no place in a draw".into()));
+        }
         let graphics = &mut self.graphics;
-        let place = match shader.code.stage {
-            Stage::Vertex => &mut graphics.vertex_shader,
-            Stage::TessControl => &mut graphics.control_shader,
-            Stage::TessEvaluation => &mut graphics.evaluation_shader,
-            Stage::Geometry => &mut graphics.geometry_shader,
-            Stage::Fragment => &mut graphics.fragment_shader,
-            Stage::Compute => return Err(Error::Invalid("a compute shader has no place in a draw".into())),
-        };
-        *place = Some(shader);
+        graphics.set_shader(shader.code.stage, Some(shader));
         if graphics.control_shader.is_some() || graphics.evaluation_shader.is_some() {
             graphics.topology = vk::PrimitiveTopology::PATCH_LIST;
         }
@@ -80,7 +75,7 @@ impl Draw {
 
     /// Gives the vertex shader's input at a location one texel of `buffer` for each vertex.
     pub fn set_input(&mut self, location: u32, format: vk::Format, buffer: Arc<Buffer>) -> Result<()> {
-        let format = Format::of(format).ok_or_else(|| Error::Unsupported(format!("the format {format:?}")))?;
+        let format = Format::supported(format)?;
         let binding = self.vertex_buffers.len() as u32;
         let attribute = VertexAttribute { location, binding, format, offset: 0, stride: format.bytes, divisor: None };
         let others = self.graphics.attributes.iter().copied().filter(|other| other.location != location);

@@ -5,22 +5,15 @@ use std::sync::Arc;
 use ash::vk;
 use bytemuck::Pod;
 
-use crate::{Buffer, Device, Format, Image, ImageInfo, ImageView, Memory, Settings, ViewInfo, transfer};
+pub use crate::host::read_buffer as contents;
+use crate::{Buffer, Device, Format, Image, ImageInfo, ImageView, Memory, Settings, ViewInfo, host, transfer};
 
 pub fn device() -> Arc<Device> {
     Device::new(&Settings { cache_directory: None, ..Settings::from_env().unwrap() }).unwrap()
 }
 
 pub fn buffer<T: Pod>(device: &Device, values: &[T]) -> Arc<Buffer> {
-    let buffer = Buffer::new(device, size_of_val(values) as u64).unwrap();
-    buffer.bind(Memory::allocate(buffer.size()).unwrap(), 0).unwrap();
-    transfer::update_buffer(device, &buffer.all(), bytemuck::cast_slice(values)).unwrap();
-    buffer
-}
-
-pub fn contents<T: Pod>(buffer: &Buffer) -> Vec<T> {
-    let range = buffer.all();
-    (0..).step_by(size_of::<T>()).map_while(|offset| range.read(offset)).collect()
+    host::buffer(device, values).unwrap()
 }
 
 /// A 2D image of one level and one layer.

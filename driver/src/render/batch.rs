@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::geometry::assembly::Assembly;
-use super::target::Rect;
+use super::geometry::topology::Assembly;
+use super::rect::Rect;
 use super::vector::LANES;
 use super::{ClearValue, DrawRange, DrawState, IndexBuffer};
 use crate::Result;

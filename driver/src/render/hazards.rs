@@ -3,7 +3,7 @@
 //! A tile takes its draws in order and keeps their attachments, so that is all the order that attachments need. A
 //! barrier is therefore put off until a draw could see past it through memory.
 
-use super::kernels::fragment::FragmentKey;
+use super::fragment::FragmentKey;
 use crate::GraphicsState;
 
 /// What draws do besides using the tile.

@@ -1,18 +1,20 @@
 //! The sort-middle renderer.
 //!
-//! Draws are cut into batches and collected. A flush then runs two parallel phases: [`geometry`] shades, clips and
-//! bins chunks of batches, and [`tile`] rasterises and shades each tile in a buffer that stays in cache.
+//! Draws are cut into batches and collected. A flush then runs two parallel phases. [`geometry`] runs the [`stages`]
+//! on chunks of batches, and clips and bins what they make. [`tile`] rasterises each tile in a buffer that stays in
+//! cache, and calls the [`fragment`] kernels.
 
 mod batch;
 mod commands;
 mod feedback;
 mod flush;
+mod fragment;
 mod geometry;
 mod hazards;
-mod kernels;
 mod lines;
 mod outputs;
 mod prepared;
+mod rect;
 mod samples;
 mod stages;
 mod target;
@@ -25,14 +27,15 @@ use ash::vk;
 pub use commands::*;
 pub use feedback::FeedbackBuffers;
 pub use flush::Phases;
-pub(crate) use kernels::resolve::combine_samples;
+pub(crate) use tile::resolve::combine_samples;
 
 use self::batch::{Batch, Clear, Splitter, Work};
 use self::feedback::Feedback;
 use self::flush::Progress;
 use self::hazards::{Hazards, Reach};
 use self::prepared::{Prepared, Variant};
-use self::target::{Rect, Target};
+use self::rect::Rect;
+use self::target::Target;
 use crate::query::Counters;
 use crate::{Device, Result};
 

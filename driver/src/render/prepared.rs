@@ -5,9 +5,9 @@ use std::sync::Arc;
 use scoria_translate::Slot;
 
 use super::feedback::Feedback;
+use super::fragment::{FragmentKey, FragmentProgram, Uniforms};
 use super::geometry::GeometryState;
 use super::hazards::Reach;
-use super::kernels::fragment::{FragmentKey, FragmentProgram, Uniforms};
 use super::lines::{LineCoord, LineStyle};
 use super::stages::{self, Stages};
 use super::target::Target;

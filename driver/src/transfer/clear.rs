@@ -74,13 +74,3 @@ fn fill(device: &Device, region: Region, texel: &[u8]) {
         rest.copy_from_slice(&pattern[..rest.len()]);
     });
 }
-
-/// Brings a compressed image up to date with memory that started as zeros, which need not decode to zeros.
-pub fn decode_zeroed_image(device: &Device, image: &Image, range: &vk::ImageSubresourceRange) -> Result<()> {
-    image.levels(range.base_mip_level, range.level_count)?.try_for_each(|mip_level| {
-        let vk::ImageSubresourceRange { aspect_mask, base_array_layer, layer_count, .. } = *range;
-        let layers = vk::ImageSubresourceLayers { aspect_mask, mip_level, base_array_layer, layer_count };
-        let bounds = Bounds::new(image, &layers, Default::default(), image.info.level_extent(mip_level))?;
-        super::decode::decode(device, image, bounds)
-    })
-}

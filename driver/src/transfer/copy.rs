@@ -15,7 +15,7 @@ pub fn copy_buffer(device: &Device, source: &Buffer, target: &Buffer, regions: &
     })
 }
 
-pub fn update_buffer(_: &Device, target: &BufferRange, bytes: &[u8]) -> Result<()> {
+pub fn update_buffer(target: &BufferRange, bytes: &[u8]) -> Result<()> {
     let size = bytes.len() as u64;
     let start = Region::of_bytes(Span::of(target), size)?.pointer(&Piece { bytes: 0..size, row: 0, slice: 0 });
     // SAFETY: the piece is as long as the slice.

@@ -26,6 +26,16 @@ pub fn decode_mapped_blocks(device: &Device) -> Result<()> {
     device.resources.block_images().iter().try_for_each(|image| decode_if_changed(device, image))
 }
 
+/// Brings a compressed image up to date with memory that started as zeros, which need not decode to zeros.
+pub fn decode_zeroed_image(device: &Device, image: &Image, range: &vk::ImageSubresourceRange) -> Result<()> {
+    image.levels(range.base_mip_level, range.level_count)?.try_for_each(|mip_level| {
+        let vk::ImageSubresourceRange { aspect_mask, base_array_layer, layer_count, .. } = *range;
+        let layers = vk::ImageSubresourceLayers { aspect_mask, mip_level, base_array_layer, layer_count };
+        let bounds = Bounds::new(image, &layers, Default::default(), image.info.level_extent(mip_level))?;
+        decode(device, image, bounds)
+    })
+}
+
 /// Hashing the blocks is many times faster than decoding them.
 pub(super) fn decode_if_changed(device: &Device, image: &Image) -> Result<()> {
     if !image.info.has_mapped_blocks() {

@@ -13,8 +13,8 @@ mod stream;
 mod tests;
 
 pub use blit::{ResolveModes, blit_image, resolve_image};
-pub use clear::{clear_color_image, clear_depth_stencil_image, decode_zeroed_image, fill_buffer};
+pub use clear::{clear_color_image, clear_depth_stencil_image, fill_buffer};
 pub use copy::{copy_buffer, copy_buffer_to_image, copy_image, copy_image_to_buffer, update_buffer};
-pub use decode::{decode_mapped_blocks, decode_written_blocks};
+pub use decode::{decode_mapped_blocks, decode_written_blocks, decode_zeroed_image};
 pub use host::{copy_image_to_memory, copy_memory_to_image};
 pub use indirect::IndirectRegions;

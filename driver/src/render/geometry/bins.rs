@@ -1,6 +1,7 @@
 //! Sorts a chunk's triangles by tile, keeping their order within each.
 
-use crate::render::target::{Rect, TILE_SIZE, Target};
+use crate::render::rect::{Rect, TILE_SIZE};
+use crate::render::target::Target;
 
 /// A triangle that touches more tiles than this is listed once, for every tile to check, which bounds the bins' size.
 const MAX_LISTED_TILES: i32 = 16;

@@ -3,9 +3,11 @@
 use bytemuck::Zeroable;
 use scoria_translate::ir::OVERREAD;
 
-use super::assembly::{Assembler, RESTART};
+use super::Ids;
+use super::assembly::Assembler;
+use super::sink::{Piece, Sink};
 use super::tessellator::{Pattern, Rules};
-use super::{Ids, Piece, Sink};
+use super::topology::RESTART;
 use crate::query::Statistic;
 use crate::render::stages::call::{RecordArray, StageCall};
 use crate::render::stages::{Chain, GeometryStage, TessellationStages, Writer};
@@ -51,7 +53,7 @@ struct Mesh {
     corners: Vec<u32>,
     corners_each: u32,
     ids: Vec<u32>,
-    /// See [`super::Piece::continues`].
+    /// See [`Piece::continues`].
     continues: Vec<bool>,
 }
 
@@ -105,7 +107,7 @@ pub struct Scratch {
     emitted: Vec<u32>,
 }
 
-pub fn run(
+pub(super) fn run(
     sink: &mut Sink,
     chain: &Chain,
     vertex_call: StageCall,

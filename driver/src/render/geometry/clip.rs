@@ -7,10 +7,24 @@ use smallvec::SmallVec;
 
 use super::state::{GeometryState, VOLUME_PLANES};
 use super::vertices::{ClipGroup, VertexBase, Vertices, project};
-use super::{Tag, Triangles};
 use crate::render::stages::RasterLayout;
 use crate::render::vector::{LANES, set_bits};
 use crate::shader::Varying;
+
+/// Triangles that clipping or expanding has made.
+#[derive(Default)]
+pub struct Triangles {
+    pub corners: Vec<[u32; 3]>,
+    pub tags: Vec<Tag>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Tag {
+    /// The primitive's index in its lot.
+    pub primitive: u32,
+    /// Set if facing and culling are settled already.
+    pub is_front: Option<bool>,
+}
 
 /// Turns primitives into triangles or parallelograms that need no clipping.
 pub struct Stage<'a> {

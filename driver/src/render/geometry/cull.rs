@@ -3,11 +3,11 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
 
-use super::Tag;
 use super::bins::Staging;
+use super::clip::Tag;
 use super::state::{GeometryState, SUBPIXELS};
 use super::vertices::Position;
-use crate::render::target::Rect;
+use crate::render::rect::Rect;
 use crate::render::vector::{LANES, cross, gather, set_bits};
 
 /// Without `tags`, each triangle is a primitive of its own.

@@ -3,8 +3,7 @@
 use scoria_translate::Slot;
 use smallvec::SmallVec;
 
-use super::Tag;
-use super::clip::Stage;
+use super::clip::{Stage, Tag};
 use super::state::SUBPIXELS;
 use super::vertices::Position;
 use crate::POINT_SIZE_RANGE;

@@ -3,7 +3,8 @@
 use ash::vk;
 
 use crate::render::lines::{LineStyle, PATTERN_BITS};
-use crate::render::target::{Rect, Target};
+use crate::render::rect::Rect;
+use crate::render::target::Target;
 use crate::{GraphicsState, MAX_FRAMEBUFFER_SIZE, POINT_SIZE_RANGE, SUBPIXEL_BITS};
 
 /// Sub-pixel steps in a pixel.

@@ -19,8 +19,8 @@ pub use vertex::RasterLayout;
 use self::fetch::Fetched;
 use self::vertex::{Input, VertexKey};
 use super::feedback::StreamLayout;
-use super::geometry::assembly::Assembly;
 use super::geometry::tessellator::Rules;
+use super::geometry::topology::Assembly;
 use crate::shader::Varying;
 use crate::{
     Error, GraphicsState, MAX_GEOMETRY_INVOCATIONS, MAX_GEOMETRY_VERTICES, MAX_PATCH_SIZE, ResourceKey, Result, Shader,

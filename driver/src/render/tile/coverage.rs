@@ -6,7 +6,7 @@ use fearless_simd::{i32x16, mask32x16};
 
 use super::buffer::{BLOCKS_ACROSS, lane_of};
 use super::setup::{Edges, Setup};
-use crate::render::target::Rect;
+use crate::render::rect::Rect;
 use crate::render::vector::LANES;
 
 /// Each lane's x, and each lane's y.

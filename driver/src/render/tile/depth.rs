@@ -8,7 +8,7 @@ use fearless_simd::{f32x16, i32x16, mask32x16};
 
 use super::buffer::Block;
 use super::coverage::pattern;
-use crate::render::kernels::depth_stencil::depth_scale;
+use crate::render::fragment::depth_stencil::depth_scale;
 use crate::render::samples::SIXTEENTHS;
 use crate::{DepthBias, Format};
 

@@ -6,12 +6,14 @@ mod buffer;
 mod coverage;
 mod depth;
 mod raster;
+pub mod resolve;
+mod rows;
 mod setup;
 mod shading;
 mod source;
 mod state;
 
-pub use buffer::{BLOCKS, Block, Plane};
+pub use buffer::Plane;
 use fearless_simd::dispatch;
 pub use setup::Triangles;
 pub use shading::QuadList;
@@ -24,7 +26,7 @@ use self::source::Source;
 use super::Part;
 use super::batch::Work;
 use super::geometry::Chunk;
-use super::target::{Rect, TILE_SIZE};
+use super::rect::{Rect, TILE_SIZE};
 
 /// Memory that a thread reuses from tile to tile.
 pub struct Scratch {

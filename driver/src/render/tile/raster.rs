@@ -17,7 +17,7 @@ use crate::MAX_SAMPLES;
 use crate::render::batch::Clear;
 use crate::render::geometry::Job;
 use crate::render::prepared::{Prepared, Viewport};
-use crate::render::target::Rect;
+use crate::render::rect::Rect;
 use crate::render::vector::{LANES, set_bits};
 use crate::render::{AttachmentSlot, Part, samples};
 

@@ -17,7 +17,7 @@ use super::setup::Triangles;
 use crate::MAX_SAMPLES;
 use crate::query::Statistic;
 use crate::render::Part;
-use crate::render::kernels::fragment::FragmentCall;
+use crate::render::fragment::FragmentCall;
 use crate::render::prepared::{Prepared, Viewport};
 use crate::render::vector::{LANES, interleave};
 

@@ -3,8 +3,8 @@
 use ash::vk::{ColorComponentFlags, CompareOp};
 
 use super::depth::{EarlyDepth, bias_unit};
-use crate::render::kernels::depth_stencil::{Tests, depth_scale};
-use crate::render::kernels::fragment::{ColorOutput, FragmentKey};
+use crate::render::fragment::depth_stencil::{Tests, depth_scale};
+use crate::render::fragment::{ColorOutput, FragmentKey};
 use crate::render::lines::LineStyle;
 use crate::render::target::Target;
 use crate::render::{AttachmentSlot, samples};

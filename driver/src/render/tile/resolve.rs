@@ -5,8 +5,8 @@ use std::sync::Arc;
 use ash::vk::ResolveModeFlags;
 use scoria_translate::{Access, Kernel, Type, Val, Vals};
 
+use super::buffer::{BLOCKS, Block, Plane};
 use crate::render::target::Planes;
-use crate::render::tile::{BLOCKS, Block, Plane};
 use crate::{Device, Result};
 
 /// The kernel takes the address of the tile's planes. There is none if the first sample is the result.

@@ -6,8 +6,8 @@ use ash::vk::{BlendFactor, BlendOp, ColorComponentFlags, LogicOp};
 use scoria_translate::{Type, Val, Vals};
 
 use super::advanced_blend::{self, is_advanced};
-use super::fragment::{ColorOutput, Uniforms};
 use super::pixels::Pixels;
+use super::{ColorOutput, Uniforms};
 use crate::{AttachmentBlend, BlendEquation, Numeric};
 
 type Color<'b> = [Val<'b>; 4];

@@ -6,11 +6,11 @@ use scoria_translate::{BuiltIn, Dimension, Interpolation, Intrinsic, Place, Slot
 use smallvec::smallvec;
 
 use super::blend;
-use super::fragment::{FragmentCall, FragmentKey, Uniforms};
 use super::inputs::{self, Snapshot};
 use super::interpolate::Offset;
 use super::lines::Line;
 use super::pixels::Pixels;
+use super::{FragmentCall, FragmentKey, Uniforms};
 use crate::render::outputs::Outputs;
 use crate::shader::Varying;
 use crate::{Resources, Shader};

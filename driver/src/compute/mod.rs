@@ -1,9 +1,12 @@
 //! Dispatches. A workgroup runs on one thread, and a thread takes a run of workgroups at a time.
 
+mod contention;
+
 use std::mem::offset_of;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub(crate) use contention::Contention;
 use scoria_translate::ir::OVERREAD;
 use scoria_translate::{Buffer, Builder, BuiltIn, Intrinsic, Kernel, Type, Val, trace};
 use smallvec::smallvec;

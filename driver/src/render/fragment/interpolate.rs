@@ -4,8 +4,8 @@ use std::mem::offset_of;
 
 use scoria_translate::{Access, Buffer, Type, Val, Vals};
 
-use super::fragment::{FragmentKey, Uniforms};
 use super::pixels::Pixels;
+use super::{FragmentKey, Uniforms};
 use crate::render::geometry::vertices::VaryingGroup;
 use crate::render::samples;
 use crate::render::tile::Triangles;

@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use ash::vk::{CompareOp, StencilOp, StencilOpState, Viewport};
 use scoria_translate::{Type, Val};
 
-use super::fragment::Uniforms;
+use super::Uniforms;
 use super::pixels::Pixels;
 use crate::render::AttachmentSlot;
 use crate::render::target::{Planes, Target};

@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use scoria_translate::{Type, Val};
 
-use super::fragment::Uniforms;
+use super::Uniforms;
 use super::interpolate::Offset;
 use super::pixels::Pixels;
 use crate::render::lines::{LineCoord, LineStyle, PATTERN_BITS};

@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use scoria_translate::{Access, Buffer, Builder, Type, Val, Vals};
 
-use super::fragment::FragmentCall;
+use super::FragmentCall;
 use crate::SUBGROUP_SIZE;
 use crate::render::target::Planes;
 use crate::render::tile::{Plane, QuadList, Triangles};

@@ -1,19 +1,26 @@
 //! The `scoria` command: shows the code of a shader, draws one, or runs a program on the driver.
+//!
+//! `translate` and `render` call `scoria_driver` directly, with no Vulkan loader. Each of [`commands`] reads its
+//! [`options`], and gives the shader a [`scene`] in place of an application's. `run` only points the loader at the
+//! library that [`installation`] finds.
+//!
+//! A failure is one line on standard error, and leaves no output file. The exit status is then 1, or 2 for wrong
+//! options, or 127 for a program that `run` could not start.
 
-mod companion;
+#![forbid(unsafe_code)]
+
+mod commands;
 mod files;
-mod render;
-mod resources;
-mod run;
-mod shader;
-mod translate;
-mod values;
+mod installation;
+mod options;
+mod picture;
+mod scene;
 
 use std::process::ExitCode;
 
-use anyhow::Result;
 use clap::Parser;
-use scoria_driver::{SUBGROUP_SIZE, Settings};
+
+use crate::commands::{info, render, run, translate};
 
 /// A Vulkan driver that runs on the CPU, and its translator for SPIR-V and TGSI.
 #[derive(Parser)]
@@ -34,24 +41,11 @@ fn main() -> ExitCode {
     let (result, failure) = match Command::parse() {
         Command::Translate(arguments) => (translate::run(&arguments), ExitCode::FAILURE),
         Command::Render(arguments) => (render::run(&arguments), ExitCode::FAILURE),
-        Command::Run(arguments) => (Err(run::run(&arguments)), ExitCode::from(run::NOT_STARTED)),
-        Command::Info => (info(), ExitCode::FAILURE),
+        Command::Run(arguments) => (run::run(&arguments).map(drop), ExitCode::from(run::NOT_STARTED)),
+        Command::Info => (info::run(), ExitCode::FAILURE),
     };
     result.map(|()| ExitCode::SUCCESS).unwrap_or_else(|error| {
         eprintln!("scoria: {error:#}");
         failure
     })
-}
-
-fn info() -> Result<()> {
-    let Settings { threads, cpu, .. } = Settings::from_env()?;
-    let rows = [
-        ("device", format!("Scoria {}, a CPU device", env!("CARGO_PKG_VERSION"))),
-        ("library", run::library().map_or_else(|error| error.to_string(), |path| path.display().to_string())),
-        ("cpu", cpu.name().to_owned()),
-        ("features", cpu.features().collect::<Vec<_>>().join(" ")),
-        ("subgroup", format!("{SUBGROUP_SIZE} lanes")),
-        ("threads", threads.to_string()),
-    ];
-    files::write(None, rows.map(|(name, value)| format!("{:<10}{value}\n", format!("{name}:"))).concat().as_bytes())
 }

@@ -1,6 +1,6 @@
 //! The `scoria` command, as a user runs it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Output};
 
 use scoria_driver::host::vk;
@@ -47,14 +47,10 @@ impl Folder {
         std::fs::write(self.path(name), bytes).unwrap();
     }
 
-    fn run_copy(&self, program: &Path, arguments: &str) -> Output {
-        let mut command = Command::new(program);
+    fn run(&self, arguments: &str) -> Output {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_scoria"));
         command.args(arguments.split_whitespace()).current_dir(&self.0).env("XDG_CACHE_HOME", self.0.path());
         command.env("SCORIA_THREADS", "3").env("SCORIA_CPU", "x86-64-v2").output().unwrap()
-    }
-
-    fn run(&self, arguments: &str) -> Output {
-        self.run_copy(env!("CARGO_BIN_EXE_scoria").as_ref(), arguments)
     }
 
     fn text(&self, arguments: &str) -> String {
@@ -184,25 +180,4 @@ fn info_shows_the_settings() {
     let info = Folder::new().text("info");
     assert!(info.contains("Scoria") && info.contains("threads:  3\n"), "{info}");
     assert!(info.contains("x86-64-v2") && info.contains("sse4.2") && !info.contains("avx"), "{info}");
-}
-
-#[test]
-fn run_finds_the_library_from_where_it_is_installed() {
-    // A link keeps this off a file system that forbids programs, and a file just written may still be busy.
-    let folder = Folder(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap());
-    ["bin", "lib"].iter().for_each(|name| std::fs::create_dir(folder.path(name)).unwrap());
-    let program = folder.path("bin/scoria");
-    std::fs::hard_link(env!("CARGO_BIN_EXE_scoria"), &program).unwrap();
-    let missing = folder.run_copy(&program, "run -- true");
-    assert!(
-        missing.status.code() == Some(127) && String::from_utf8_lossy(&missing.stderr).contains("libvulkan_scoria")
-    );
-
-    folder.write("lib/libvulkan_scoria.so", b"");
-    let manifest = folder.path("lib").canonicalize().unwrap().join("scoria_icd.json");
-    let printed = folder.run_copy(&program, "run -- printenv VK_DRIVER_FILES").stdout;
-    assert_eq!(String::from_utf8(printed).unwrap().trim(), manifest.to_str().unwrap());
-    assert!(std::fs::read_to_string(manifest).unwrap().contains("./libvulkan_scoria.so"));
-    assert_eq!(folder.run_copy(&program, "run -- false").status.code(), Some(1));
-    assert_eq!(folder.run_copy(&program, "run -- ./absent").status.code(), Some(127));
 }

@@ -7,7 +7,7 @@ use scoria_driver::{Device, SUBGROUP_SIZE, Shader, Stage, host};
 use scoria_translate::ir::Op;
 use scoria_translate::{Builder, BuiltIn, Domain, Interpolation, Intrinsic, Modes, Place, Slot, Type, Val};
 
-use crate::values::Input;
+use crate::options::values::Input;
 
 /// The vertices that [`covering_triangle`] takes.
 pub const VERTEX_COUNT: u32 = 3;

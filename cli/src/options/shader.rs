@@ -7,7 +7,8 @@ use anyhow::{Context, Result};
 use scoria_driver::host::{self, LoadOptions};
 use scoria_driver::{Device, Shader, Stage};
 
-use crate::{files, values};
+use super::values;
+use crate::files;
 
 #[derive(clap::Args)]
 pub struct Source {

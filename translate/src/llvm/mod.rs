@@ -4,6 +4,7 @@
 mod arithmetic;
 mod control;
 mod exit;
+mod link;
 mod memory;
 mod scattered;
 mod values;
@@ -88,6 +89,8 @@ pub fn generate(
 fn target_machine(cpu: Cpu) -> Result<TargetMachine> {
     static INITIALIZE: Once = Once::new();
     INITIALIZE.call_once(|| {
+        // SAFETY: every use of LLVM begins by making a target machine.
+        unsafe { link::run_constructors() };
         Target::initialize_x86(&InitializationConfig {
             asm_parser: false,
             disassembler: false,

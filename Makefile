@@ -1,8 +1,14 @@
 # `make` builds the driver, `make demo` shows it, `make test` checks it and `make bench` times it.
+# `make install` installs it, and `make package` packs it for other machines.
 
 CARGO_TARGET_DIR ?= target
 RELEASE := $(abspath $(CARGO_TARGET_DIR))/release
 MANIFEST := $(RELEASE)/scoria_icd.json
+
+# Where `make install` installs. Not every shell expands the tilde of PREFIX=~/.local.
+PREFIX ?= /usr/local
+INSTALLED := $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
+WHEEL_TOOLS := $(abspath $(CARGO_TARGET_DIR))/wheel-tools
 
 # The manifests of the peers. At these default paths, `make bench` installs a peer that is missing.
 PEERS := $(abspath $(CARGO_TARGET_DIR))/peers
@@ -32,17 +38,35 @@ ifeq ($(filter conformance,$(MAKECMDGOALS))$(DEQP_VK),conformance)
 $(error DEQP_VK must name a deqp-vk program. Khronos publishes its source at https://github.com/KhronosGroup/VK-GL-CTS)
 endif
 
-.PHONY: all deps demo test bench conformance clients tgsi-check tgsi-bench
+.PHONY: all deps install uninstall package package-check demo test bench conformance clients tgsi-check tgsi-bench
 .NOTPARALLEL:
 
 all:
 	scripts/install-packages build
-	cargo build --release
+	cargo build --release --locked
 	cp scripts/scoria_icd.json "$(MANIFEST)"
 	@echo "To use Scoria: export VK_DRIVER_FILES=$(MANIFEST)"
 
 deps:
 	scripts/install-packages build demo test
+
+# Under sudo this takes the user's build, since root seldom has Rust and must not own files in the build directory.
+install: $(if $(SUDO_USER),,all)
+	packaging/stage "$(RELEASE)" "$(INSTALLED)"
+
+uninstall:
+	rm -f "$(INSTALLED)/share/vulkan/icd.d/scoria_icd.json" "$(INSTALLED)/bin/scoria"
+	rm -rf "$(INSTALLED)/lib/scoria" "$(INSTALLED)/share/doc/scoria"
+
+package: all
+	scripts/install-packages package
+	python3 -m venv "$(WHEEL_TOOLS)"
+	"$(WHEEL_TOOLS)/bin/python3" -m pip install --quiet 'auditwheel>=6.4,<7' patchelf
+	PATH="$(WHEEL_TOOLS)/bin:$$PATH" packaging/build "$(RELEASE)" dist
+
+package-check:
+	scripts/install-packages demo package package-check
+	packaging/check dist
 
 demo: all
 	scripts/install-packages demo

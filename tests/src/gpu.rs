@@ -1,13 +1,14 @@
 //! An instance, a device and a queue, and the owner of everything made from them.
 
 use std::cell::RefCell;
-use std::ffi::{CStr, c_char};
+use std::ffi::CStr;
 
 use ash::prelude::VkResult;
-use ash::{ext, khr, vk};
+use ash::{ext, vk};
 
-use crate::driver;
-use crate::validation::{self, Messages};
+use crate::options::{create_device, create_instance};
+use crate::validation::Messages;
+use crate::{Options, driver};
 
 /// Creates a device object that lives as long as the [`Gpu`].
 macro_rules! create {
@@ -21,28 +22,6 @@ macro_rules! create {
     }};
 }
 pub(crate) use create;
-
-/// How to open a device. Every supported Vulkan 1.1 feature is enabled, but for robust buffer access.
-#[derive(Clone, Copy)]
-pub struct Options {
-    pub api_version: u32,
-    pub validation: bool,
-    pub robust_buffer_access: bool,
-    pub instance_extensions: &'static [&'static CStr],
-    pub device_extensions: &'static [&'static CStr],
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            api_version: vk::API_VERSION_1_1,
-            validation: true,
-            robust_buffer_access: false,
-            instance_extensions: &[],
-            device_extensions: &[],
-        }
-    }
-}
 
 type Cleanup = Box<dyn FnOnce(&Gpu)>;
 
@@ -200,133 +179,4 @@ impl Drop for Gpu {
         }
         self.messages.assert_none();
     }
-}
-
-fn pointers(names: &[&CStr]) -> Vec<*const c_char> {
-    names.iter().map(|name| name.as_ptr()).collect()
-}
-
-fn create_instance(options: &Options) -> ash::Instance {
-    let application = vk::ApplicationInfo::default().api_version(options.api_version);
-    let layers = pointers(options.validation.then_some(validation::LAYER).as_slice());
-    let extensions = pointers(&[options.instance_extensions, &[ext::debug_utils::NAME]].concat());
-    let info = vk::InstanceCreateInfo::default()
-        .application_info(&application)
-        .enabled_layer_names(&layers)
-        .enabled_extension_names(&extensions);
-    // SAFETY: the names are static, and `info` borrows the rest.
-    unsafe { driver::loader().create_instance(&info, None) }.expect("the driver, its layers and extensions load")
-}
-
-/// The features that are enabled with each extension.
-fn extension_features() -> Vec<(&'static CStr, Box<dyn vk::ExtendsPhysicalDeviceFeatures2>)> {
-    vec![
-        (ext::descriptor_indexing::NAME, Box::<vk::PhysicalDeviceDescriptorIndexingFeatures>::default()),
-        (ext::color_write_enable::NAME, Box::<vk::PhysicalDeviceColorWriteEnableFeaturesEXT>::default()),
-        (ext::conditional_rendering::NAME, Box::<vk::PhysicalDeviceConditionalRenderingFeaturesEXT>::default()),
-        (ext::descriptor_buffer::NAME, Box::<vk::PhysicalDeviceDescriptorBufferFeaturesEXT>::default()),
-        (
-            ext::dynamic_rendering_unused_attachments::NAME,
-            Box::<vk::PhysicalDeviceDynamicRenderingUnusedAttachmentsFeaturesEXT>::default(),
-        ),
-        (ext::extended_dynamic_state3::NAME, Box::<vk::PhysicalDeviceExtendedDynamicState3FeaturesEXT>::default()),
-        (ext::graphics_pipeline_library::NAME, Box::<vk::PhysicalDeviceGraphicsPipelineLibraryFeaturesEXT>::default()),
-        (ext::multi_draw::NAME, Box::<vk::PhysicalDeviceMultiDrawFeaturesEXT>::default()),
-        (ext::mutable_descriptor_type::NAME, Box::<vk::PhysicalDeviceMutableDescriptorTypeFeaturesEXT>::default()),
-        (ext::nested_command_buffer::NAME, Box::<vk::PhysicalDeviceNestedCommandBufferFeaturesEXT>::default()),
-        (
-            ext::pipeline_creation_cache_control::NAME,
-            Box::<vk::PhysicalDevicePipelineCreationCacheControlFeatures>::default(),
-        ),
-        (ext::robustness2::NAME, Box::<vk::PhysicalDeviceRobustness2FeaturesEXT>::default()),
-        (ext::shader_object::NAME, Box::<vk::PhysicalDeviceShaderObjectFeaturesEXT>::default()),
-        (ext::vertex_input_dynamic_state::NAME, Box::<vk::PhysicalDeviceVertexInputDynamicStateFeaturesEXT>::default()),
-        (khr::buffer_device_address::NAME, Box::<vk::PhysicalDeviceBufferDeviceAddressFeatures>::default()),
-        (ext::extended_dynamic_state::NAME, Box::<vk::PhysicalDeviceExtendedDynamicStateFeaturesEXT>::default()),
-        (ext::extended_dynamic_state2::NAME, Box::<vk::PhysicalDeviceExtendedDynamicState2FeaturesEXT>::default()),
-        (ext::index_type_uint8::NAME, Box::<vk::PhysicalDeviceIndexTypeUint8FeaturesKHR>::default()),
-        (ext::line_rasterization::NAME, Box::<vk::PhysicalDeviceLineRasterizationFeaturesKHR>::default()),
-        (
-            ext::attachment_feedback_loop_layout::NAME,
-            Box::<vk::PhysicalDeviceAttachmentFeedbackLoopLayoutFeaturesEXT>::default(),
-        ),
-        (ext::blend_operation_advanced::NAME, Box::<vk::PhysicalDeviceBlendOperationAdvancedFeaturesEXT>::default()),
-        (ext::depth_bias_control::NAME, Box::<vk::PhysicalDeviceDepthBiasControlFeaturesEXT>::default()),
-        (ext::depth_clip_control::NAME, Box::<vk::PhysicalDeviceDepthClipControlFeaturesEXT>::default()),
-        (ext::depth_clip_enable::NAME, Box::<vk::PhysicalDeviceDepthClipEnableFeaturesEXT>::default()),
-        (ext::fragment_shader_interlock::NAME, Box::<vk::PhysicalDeviceFragmentShaderInterlockFeaturesEXT>::default()),
-        (
-            ext::multisampled_render_to_single_sampled::NAME,
-            Box::<vk::PhysicalDeviceMultisampledRenderToSingleSampledFeaturesEXT>::default(),
-        ),
-        (
-            ext::primitive_topology_list_restart::NAME,
-            Box::<vk::PhysicalDevicePrimitiveTopologyListRestartFeaturesEXT>::default(),
-        ),
-        (
-            ext::primitives_generated_query::NAME,
-            Box::<vk::PhysicalDevicePrimitivesGeneratedQueryFeaturesEXT>::default(),
-        ),
-        (ext::provoking_vertex::NAME, Box::<vk::PhysicalDeviceProvokingVertexFeaturesEXT>::default()),
-        (
-            ext::rasterization_order_attachment_access::NAME,
-            Box::<vk::PhysicalDeviceRasterizationOrderAttachmentAccessFeaturesEXT>::default(),
-        ),
-        (ext::transform_feedback::NAME, Box::<vk::PhysicalDeviceTransformFeedbackFeaturesEXT>::default()),
-        (ext::border_color_swizzle::NAME, Box::<vk::PhysicalDeviceBorderColorSwizzleFeaturesEXT>::default()),
-        (ext::custom_border_color::NAME, Box::<vk::PhysicalDeviceCustomBorderColorFeaturesEXT>::default()),
-        (ext::host_image_copy::NAME, Box::<vk::PhysicalDeviceHostImageCopyFeaturesEXT>::default()),
-        (ext::image_2d_view_of_3d::NAME, Box::<vk::PhysicalDeviceImage2DViewOf3DFeaturesEXT>::default()),
-        (ext::image_sliced_view_of_3d::NAME, Box::<vk::PhysicalDeviceImageSlicedViewOf3DFeaturesEXT>::default()),
-        (ext::image_view_min_lod::NAME, Box::<vk::PhysicalDeviceImageViewMinLodFeaturesEXT>::default()),
-        (ext::non_seamless_cube_map::NAME, Box::<vk::PhysicalDeviceNonSeamlessCubeMapFeaturesEXT>::default()),
-        (ext::shader_image_atomic_int64::NAME, Box::<vk::PhysicalDeviceShaderImageAtomicInt64FeaturesEXT>::default()),
-        (ext::ycbcr_2plane_444_formats::NAME, Box::<vk::PhysicalDeviceYcbcr2Plane444FormatsFeaturesEXT>::default()),
-        (khr::sampler_ycbcr_conversion::NAME, Box::<vk::PhysicalDeviceSamplerYcbcrConversionFeatures>::default()),
-        (ext::private_data::NAME, Box::<vk::PhysicalDevicePrivateDataFeatures>::default()),
-        (ext::subgroup_size_control::NAME, Box::<vk::PhysicalDeviceSubgroupSizeControlFeatures>::default()),
-        (ext::vertex_attribute_divisor::NAME, Box::<vk::PhysicalDeviceVertexAttributeDivisorFeaturesKHR>::default()),
-        (khr::_8bit_storage::NAME, Box::<vk::PhysicalDevice8BitStorageFeatures>::default()),
-        (khr::shader_float16_int8::NAME, Box::<vk::PhysicalDeviceShaderFloat16Int8Features>::default()),
-        (khr::dynamic_rendering::NAME, Box::<vk::PhysicalDeviceDynamicRenderingFeatures>::default()),
-        (
-            khr::dynamic_rendering_local_read::NAME,
-            Box::<vk::PhysicalDeviceDynamicRenderingLocalReadFeaturesKHR>::default(),
-        ),
-        (khr::imageless_framebuffer::NAME, Box::<vk::PhysicalDeviceImagelessFramebufferFeatures>::default()),
-        (khr::timeline_semaphore::NAME, Box::<vk::PhysicalDeviceTimelineSemaphoreFeatures>::default()),
-        (khr::present_id::NAME, Box::<vk::PhysicalDevicePresentIdFeaturesKHR>::default()),
-        (khr::present_wait::NAME, Box::<vk::PhysicalDevicePresentWaitFeaturesKHR>::default()),
-        (ext::swapchain_maintenance1::NAME, Box::<vk::PhysicalDeviceSwapchainMaintenance1FeaturesEXT>::default()),
-        (khr::maintenance4::NAME, Box::<vk::PhysicalDeviceMaintenance4Features>::default()),
-    ]
-}
-
-fn create_device(instance: &ash::Instance, physical: vk::PhysicalDevice, options: &Options) -> ash::Device {
-    let mut storage_16bit = vk::PhysicalDevice16BitStorageFeatures::default();
-    let mut multiview = vk::PhysicalDeviceMultiviewFeatures::default();
-    let mut draw_parameters = vk::PhysicalDeviceShaderDrawParametersFeatures::default();
-    let mut features = vk::PhysicalDeviceFeatures2::default()
-        .push_next(&mut storage_16bit)
-        .push_next(&mut multiview)
-        .push_next(&mut draw_parameters);
-    let mut optional = extension_features();
-    for (_, extension) in optional.iter_mut().filter(|(name, _)| options.device_extensions.contains(name)) {
-        features = features.push_next(&mut **extension);
-    }
-    // SAFETY: `physical` belongs to `instance`, which is at version 1.1.
-    unsafe { instance.get_physical_device_features2(physical, &mut features) };
-    features.features.robust_buffer_access = options.robust_buffer_access.into();
-
-    // SAFETY: as above.
-    let family = unsafe { instance.get_physical_device_queue_family_properties(physical) }[0];
-    let priorities = vec![1.0; family.queue_count as usize];
-    let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&priorities)];
-    let extensions = pointers(options.device_extensions);
-    let info = vk::DeviceCreateInfo::default()
-        .queue_create_infos(&queues)
-        .enabled_extension_names(&extensions)
-        .push_next(&mut features);
-    // SAFETY: the names are static, and `info` borrows the rest.
-    unsafe { instance.create_device(physical, &info, None) }.expect("the device opens")
 }

@@ -3,9 +3,11 @@
 pub mod assembly;
 pub mod child;
 pub mod compositor;
+pub mod listener;
 pub mod log;
 pub mod presenter;
 pub mod scene;
+pub mod usage;
 
 use std::fmt::Debug;
 

@@ -41,8 +41,8 @@ fn assert_repeatable(work: impl Fn(&Gpu) -> Vec<u32>) {
         )
     });
     assert!(hashes.iter().all(|hash| *hash == hashes[0]), "{settings:?} gave {hashes:?}");
-    let name = std::thread::current().name().unwrap().replace("repeatability::", "");
-    let path = format!("{}/tests/hashes/{name}.txt", env!("CARGO_MANIFEST_DIR"));
+    let name = std::thread::current().name().unwrap().replace("promises::repeatability::", "");
+    let path = format!("{}/tests/promises/hashes/{name}.txt", env!("CARGO_MANIFEST_DIR"));
     if std::env::var_os("SCORIA_TEST_STORE").is_some() {
         std::fs::write(&path, &hashes[0]).unwrap();
     }

@@ -1,15 +1,13 @@
-//! What the device says of itself, of its memory and of the time, and how it ends.
+//! What the device says of itself, of its memory and of the time.
 
-use std::mem::ManuallyDrop;
 use std::process::Command;
-use std::time::Duration;
 
 use ash::{ext, vk};
 use glam::Vec4;
 use scoria_tests::{Gpu, Options, driver, sampler_info};
 
 use crate::support::child::{isolated, output_of};
-use crate::support::{GENERAL, look_up, map, unvalidated};
+use crate::support::{GENERAL, look_up};
 
 fn summary(report_as: &str) -> Command {
     let mut command = Command::new("vulkaninfo");
@@ -36,20 +34,6 @@ fn a_bad_identity_is_named_with_the_good_ones() {
     let errors = String::from_utf8_lossy(&output.stderr);
     assert!(!output.status.success());
     assert!(["SCORIA_REPORT_AS", "\"gpu\"", "discrete", "1.4.0.0"].iter().all(|it| errors.contains(it)), "{errors}");
-}
-
-/// OpenGL programs seldom destroy their context.
-#[test]
-fn a_process_may_exit_during_its_first_compile() {
-    for pause in ["0", "2", "5", "10", "20", "40"] {
-        isolated(&[("SCORIA_TIER", "auto"), ("PAUSE", pause)], || {
-            let gpu = ManuallyDrop::new(unvalidated());
-            let steps = "y = sin(y * x + 1.0) + exp(-y);".repeat(40);
-            let results = map(&gpu, "vec4", "", &[], &steps, &[Vec4::ONE; 1 << 14]);
-            assert!(results.iter().all(|result| result.is_finite()));
-            std::thread::sleep(Duration::from_millis(std::env::var("PAUSE").unwrap().parse().unwrap()));
-        });
-    }
 }
 
 #[test]

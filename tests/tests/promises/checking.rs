@@ -1,117 +1,17 @@
-//! The checking mode, `debugPrintfEXT` and the time limit, as the log and a debug-utils messenger see them.
+//! The checking mode and `debugPrintfEXT`, as the log and a debug-utils messenger see them.
 
-use std::cell::RefCell;
-use std::ffi::{CStr, c_void};
-use std::mem::ManuallyDrop;
-
-use ash::{ext, khr, vk};
+use ash::vk;
 use scoria_tests::shader::Source;
-use scoria_tests::{Binding, Gpu, Options, Pipeline, driver, sampler_info};
+use scoria_tests::{Binding, sampler_info};
 
 use crate::support::child::isolated;
-use crate::support::scene::{FULL_SCREEN, draw_and_check};
+use crate::support::listener::{TIERS, listen};
+use crate::support::scene::draw_and_check;
 use crate::support::{RGBA8, unvalidated};
 
-const TIERS: [(&str, &str); 2] = [("SCORIA_TIER", "interpret"), ("SCORIA_TIER", "jit")];
 const CHECK: (&str, &str) = ("SCORIA_DEBUG", "check");
 const PRINTF: (&str, &str) = ("SCORIA_DEBUG", "printf");
 const NO_DESCRIPTOR: &str = "has no descriptor: it is unwritten, null, destroyed or past the end of its array";
-
-thread_local! {
-    /// A callback on any other thread goes unheard.
-    static HEARD: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
-}
-
-unsafe extern "system" fn hear(
-    _: vk::DebugUtilsMessageSeverityFlagsEXT,
-    _: vk::DebugUtilsMessageTypeFlagsEXT,
-    data: *const vk::DebugUtilsMessengerCallbackDataEXT<'_>,
-    _: *mut c_void,
-) -> vk::Bool32 {
-    // SAFETY: the caller passes valid data.
-    let (name, text) = unsafe { ((*data).message_id_name_as_c_str(), (*data).message_as_c_str()) };
-    if name.is_some_and(|name| name.to_bytes().starts_with(b"SCORIA")) {
-        HEARD.with_borrow_mut(|heard| heard.push(text.unwrap().to_str().unwrap().into()));
-    }
-    vk::FALSE
-}
-
-/// A device with a messenger. The harness would take a report for a failure, so it is never dropped, and each
-/// submission goes round the harness.
-struct Listener(ManuallyDrop<Gpu>);
-
-impl Listener {
-    fn new() -> Self {
-        let device_extensions = &[khr::buffer_device_address::NAME, khr::shader_non_semantic_info::NAME];
-        let api_version = vk::API_VERSION_1_2;
-        let gpu = Gpu::open(Options { validation: false, api_version, device_extensions, ..Options::default() });
-        let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
-            .message_severity(
-                vk::DebugUtilsMessageSeverityFlagsEXT::ERROR | vk::DebugUtilsMessageSeverityFlagsEXT::INFO,
-            )
-            .message_type(vk::DebugUtilsMessageTypeFlagsEXT::GENERAL | vk::DebugUtilsMessageTypeFlagsEXT::VALIDATION)
-            .pfn_user_callback(Some(hear));
-        let utils = ext::debug_utils::Instance::new(driver::loader(), &gpu.instance);
-        // SAFETY: the instance is alive, and the callback needs no data.
-        unsafe { utils.create_debug_utils_messenger(&info, None) }.unwrap();
-        Self(ManuallyDrop::new(gpu))
-    }
-
-    fn named(&self, pipeline: Pipeline, name: &CStr) -> Pipeline {
-        let info = vk::DebugUtilsObjectNameInfoEXT::default().object_handle(pipeline.handle).object_name(name);
-        // SAFETY: the pipeline lives as long as the device.
-        unsafe { ext::debug_utils::Device::new(&self.0.instance, &self.0.device).set_debug_utils_object_name(&info) }
-            .unwrap();
-        pipeline
-    }
-
-    /// Gives the result of waiting for the commands, and what was heard meanwhile.
-    fn run(&self, commands: vk::CommandBuffer) -> (ash::prelude::VkResult<()>, Vec<String>) {
-        let (gpu, buffers) = (&self.0, [commands]);
-        // SAFETY: the commands are recorded, and the queue is used by one thread.
-        let result = unsafe {
-            let info = vk::SubmitInfo::default().command_buffers(&buffers);
-            gpu.device.queue_submit(gpu.queue, &[info], vk::Fence::null()).unwrap();
-            gpu.device.queue_wait_idle(gpu.queue)
-        };
-        (result, HEARD.take())
-    }
-
-    /// Dispatches one workgroup of a pipeline called "probe", twice.
-    fn dispatch(&self, source: impl Into<Source>, bindings: &[Binding], pushed: u64) -> Vec<String> {
-        let kernel = self.named(self.0.compute(source, bindings).build(), c"probe");
-        let commands = self.0.record(|c| c.bind(&kernel).push(pushed).dispatch(1, 1, 1).barrier().dispatch(1, 1, 1));
-        let (result, heard) = self.run(commands.handle);
-        result.unwrap();
-        heard
-    }
-
-    /// What is heard, without the name of the shader.
-    fn faults(&self, source: impl Into<Source>, bindings: &[Binding], pushed: u64) -> Vec<String> {
-        let strip = |text: String| text.strip_prefix("the compute shader of \"probe\", ").expect(&text).to_owned();
-        self.dispatch(source, bindings, pushed).into_iter().map(strip).collect()
-    }
-
-    fn fill(&self, fragment: &str, bindings: &[Binding]) -> (ash::prelude::VkResult<()>, Vec<String>) {
-        let target = self.0.image(RGBA8, [3, 3]).build();
-        let pass = scoria_tests::Pass::new(&[target.cleared([0f32; 4])]);
-        let pipeline = self.named(pass.pipeline(FULL_SCREEN, fragment).bindings(bindings).build(), c"sky");
-        self.run(self.0.record(|commands| commands.pass(&pass, |c| c.bind(&pipeline).draw(3, 1, 0, 0))).handle)
-    }
-}
-
-/// Runs `body` in both tiers, and gives the log, which is the same in both.
-#[track_caller]
-fn listen(setting: (&str, &str), body: impl Fn(&Listener, &Gpu)) -> String {
-    let [interpreted, native] = TIERS.map(|tier| {
-        isolated(&[setting, tier], || {
-            let listener = Listener::new();
-            body(&listener, &listener.0);
-        })
-    });
-    assert_eq!(interpreted, native);
-    native
-}
 
 #[test]
 fn a_buffer_overrun_is_reported_once_and_a_guarded_access_never() {
@@ -302,47 +202,4 @@ fn each_pixel_prints_once_with_no_output() {
         heard.sort();
         assert_eq!(heard, Vec::from_iter((0..9).map(|pixel| format!("{}, {}", pixel / 3, pixel % 3))));
     });
-}
-
-/// `run` submits endless work. The device must then be lost, for a reason that ends so, and be destroyed.
-#[track_caller]
-fn assert_times_out(ending: &str, run: impl Fn(&Listener, &Gpu) -> (ash::prelude::VkResult<()>, Vec<String>)) {
-    let expected = format!("the device is lost: a submission ran for more than the 1s of SCORIA_TIMEOUT{ending}");
-    let log = listen(("SCORIA_TIMEOUT", "1"), |listener, gpu| {
-        assert_eq!(run(listener, gpu), (Err(vk::Result::ERROR_DEVICE_LOST), vec![expected.clone()]));
-        // SAFETY: nothing uses the device after this.
-        unsafe { gpu.device.destroy_device(None) };
-    });
-    assert_eq!(log, format!("scoria: error: {expected}\n"));
-}
-
-#[test]
-fn endless_dispatches_lose_the_device() {
-    let source = "
-        layout(local_size_x = 64) in;
-        layout(push_constant) uniform Pushed { uint step; };
-        void main() { for (uint i = 0; i < 1; i += step) if (gl_LocalInvocationIndex > 40 + i) barrier(); }";
-    assert_times_out(", in the compute shader of \"spin\"", |listener, gpu| {
-        let kernel = listener.named(gpu.compute(source, &[]).build(), c"spin");
-        listener.run(gpu.record(|commands| commands.bind(&kernel).push(0u32).dispatch(65535, 65535, 65535)).handle)
-    });
-}
-
-#[test]
-fn an_endless_fragment_shader_loses_the_device() {
-    let fragment = "layout(location = 0) out vec4 result; void main() { while (gl_FragCoord.x > 0.0) result += 1.0; }";
-    assert_times_out(", in the fragment shader of \"sky\"", |listener, _| listener.fill(fragment, &[]));
-}
-
-#[test]
-fn an_event_that_is_never_set_loses_the_device() {
-    assert_times_out("", |listener, gpu| {
-        listener.run(gpu.record(|commands| commands.wait_event(gpu.event(), vk::PipelineStageFlags::HOST)).handle)
-    });
-}
-
-#[test]
-fn a_misspelt_setting_is_named_once_with_the_real_ones() {
-    let log = isolated(&[("SCORIA_TIMOUT", "1")], || (0..2).for_each(|_| draw_and_check(&unvalidated())));
-    assert!(log.matches("SCORIA_TIMOUT").count() == 1 && log.contains("SCORIA_TIMEOUT"), "{log}");
 }

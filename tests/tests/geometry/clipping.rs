@@ -4,7 +4,7 @@ use ash::vk;
 use glam::{Vec4, Vec4Swizzles, vec2, vec4};
 use scoria_tests::Gpu;
 
-use crate::rasterization::assert_follows;
+use crate::pixels::rasterization::assert_follows;
 use crate::support::scene::{CLEAR, EXTENT, GREEN, RED, SIZE, Shaders, Vertex, WHOLE, at_centers, rectangle, vertex};
 use crate::support::{assert_near, assert_same, grid, inside};
 

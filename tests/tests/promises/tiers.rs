@@ -131,3 +131,17 @@ fn code_is_freed_with_its_pipeline() {
         assert_eq!(generated_code(), 0);
     });
 }
+
+/// On a host with AVX-512, the CPU's model then has more than the features that are enabled.
+#[test]
+fn code_for_a_lower_level_uses_nothing_that_the_model_adds() {
+    let assembly = |cpu| {
+        let settings = [("SCORIA_CPU", cpu), ("SCORIA_TIER", "jit"), ("SCORIA_DEBUG", "asm")];
+        isolated(&settings, || draw_and_check(&unvalidated()))
+    };
+    let uses = |text: &str, registers: &[&str]| registers.iter().any(|register| text.contains(register));
+    let avx512 = ["zmm", "mm16", "{%k", "{k"];
+    assert!(!uses(&assembly("x86-64-v3"), &avx512));
+    let narrow = assembly("x86-64-v2");
+    assert!(uses(&narrow, &["xmm"]) && !uses(&narrow, &["ymm"]) && !uses(&narrow, &avx512));
+}

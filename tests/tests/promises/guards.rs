@@ -6,7 +6,7 @@ use scoria_tests::{Binding, Gpu, Image, ImageBuilder, Options, Pass, Random, sam
 
 use crate::support::child::in_both_tiers;
 use crate::support::scene::{Shaders, Triangle, draw_and_check};
-use crate::support::{RGBA8, map};
+use crate::support::{RGBA8, assert_same, map};
 
 const HOST: vk::ExternalMemoryHandleTypeFlags = vk::ExternalMemoryHandleTypeFlags::HOST_ALLOCATION_EXT;
 const PAGE: usize = 4096;
@@ -77,6 +77,18 @@ fn wild_words() -> Vec<u32> {
 fn wild_vectors() -> Vec<[u32; 4]> {
     let alone = |word| (0..4).map(move |axis| std::array::from_fn(|index| if index == axis { word } else { 0 }));
     wild_words().into_iter().flat_map(|word| alone(word).chain([[word; 4]])).collect()
+}
+
+#[test]
+fn bounds_are_checked_without_robust_buffer_access() {
+    let gpu = Gpu::default();
+    let buffer = gpu.buffer(&[7u32; 128]);
+    let bindings = [buffer.range(vk::DescriptorType::STORAGE_BUFFER, 0, 256)];
+    let block = "layout(binding = 0) buffer Block { uint words[]; };";
+    let indices = Vec::from_iter((60..124).chain([1 << 20, 1 << 29]));
+    let results = map(&gpu, "uint", block, &bindings, "y = words[x]; words[x] = 9", &indices);
+    assert_same(&results, &Vec::from_iter(indices.iter().map(|&index| if index < 64 { 7 } else { 0 })));
+    assert_same(&buffer.read(), &Vec::from_iter((0..128).map(|index| if (60..64).contains(&index) { 9 } else { 7 })));
 }
 
 #[test]

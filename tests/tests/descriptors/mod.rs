@@ -1,0 +1,5 @@
+//! How shaders find their resources.
+
+mod bindless;
+mod buffers;
+mod sets;

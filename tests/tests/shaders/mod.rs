@@ -1,0 +1,7 @@
+//! What shaders compute, mostly in dispatches.
+
+mod compute;
+mod cooperative_matrices;
+mod extensions;
+mod subgroups;
+mod workgroups;

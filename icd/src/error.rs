@@ -1,7 +1,6 @@
-//! Vulkan error codes, and the log that says what caused them.
+//! Vulkan error codes. The log says what caused each.
 
 use std::fmt::Display;
-use std::io::Write;
 
 use ash::vk;
 use scoria_driver as driver;
@@ -26,8 +25,7 @@ impl From<driver::Error> for Error {
     fn from(error: driver::Error) -> Self {
         let code = match error {
             driver::Error::OutOfMemory { .. } => vk::Result::ERROR_OUT_OF_DEVICE_MEMORY,
-            driver::Error::Thread(_) => vk::Result::ERROR_OUT_OF_HOST_MEMORY,
-            driver::Error::Sharing(_) => vk::Result::ERROR_OUT_OF_HOST_MEMORY,
+            driver::Error::Thread(_) | driver::Error::Sharing(_) => vk::Result::ERROR_OUT_OF_HOST_MEMORY,
             driver::Error::Import(_) => vk::Result::ERROR_INVALID_EXTERNAL_HANDLE,
             driver::Error::Setting(_) => vk::Result::ERROR_INITIALIZATION_FAILED,
             driver::Error::Shader(_) | driver::Error::Unsupported(_) | driver::Error::Invalid(_) => {
@@ -43,13 +41,4 @@ impl From<driver::Error> for Error {
 /// `SUCCESS` if `done`, and `otherwise` if not.
 pub fn success_or(done: bool, otherwise: vk::Result) -> Status {
     Ok(if done { vk::Result::SUCCESS } else { otherwise })
-}
-
-/// Sends messages to standard error, as `SCORIA_LOG` says.
-pub fn start_log() {
-    let settings = env_logger::Env::new().filter_or("SCORIA_LOG", "error");
-    let mut logger = env_logger::Builder::from_env(settings);
-    logger.format(|out, record| writeln!(out, "scoria: {}: {}", record.level().as_str().to_lowercase(), record.args()));
-    // This fails only if an earlier instance started it.
-    logger.try_init().ok();
 }

@@ -4,8 +4,8 @@ use std::ffi::CStr;
 
 use ash::vk;
 
-use crate::debug::Messengers;
-use crate::error::{Result, Status, start_log};
+use crate::debug::{Messengers, start_log};
+use crate::error::{Result, Status};
 use crate::extensions::{Enabled, INSTANCE_EXTENSIONS};
 use crate::ffi::{Enumeration, In, New, Out, Owned, Pooled, member};
 use crate::physical::{API_VERSION, PhysicalDevice};

@@ -1,37 +1,44 @@
 //! Scoria as a Vulkan installable client driver: entry points, handles, `pNext` chains and window systems.
 //!
-//! Nothing here renders. An entry point converts its arguments, rewrites an old command into its newest form, and calls
-//! `scoria_driver`. Entry points are ordinary Rust functions; [`ffi`] makes their C side, and [`entry_points`] lists them.
+//! # Contract
 //!
-//! The library trusts the application to follow Vulkan's rules for pointers and handles, and nothing else. No panic
-//! leaves it, and it exports only the three functions below.
+//! - Nothing here renders. An entry point converts its arguments, rewrites an old command into its newest form, and
+//!   calls [`scoria_driver`], which never sees a handle.
+//! - The library trusts the application to follow Vulkan's rules for pointers and handles, and nothing else.
+//! - It is a guest in its process. No panic leaves it, it installs no signal handler, it calls back only on the
+//!   application's thread, and it exports only the three functions below.
+//!
+//! # Layout
+//!
+//! Entry points are ordinary Rust functions, kept with the object or the family of commands that they belong to.
+//!
+//! | Modules | Job |
+//! | --- | --- |
+//! | `ffi`, `entry_points` | The C side of each function, and the table that lists them all |
+//! | `physical`, `extensions`, `newer` | What the device offers, and the declarations that `ash` lacks |
+//! | `instance`, `device`, `resource`, `descriptor`, `pipeline`, `render_pass`, `private_data` | Objects |
+//! | `command`, `execution` | Recording, and running what was recorded |
+//! | `wsi`, `sharing` | Windows, and other processes |
+//! | `error`, `debug`, `exit` | Failures, messages and the end of the process |
 
-mod buffer;
-mod clocks;
 mod command;
 mod debug;
 mod descriptor;
 mod device;
 mod entry_points;
 mod error;
+mod execution;
 mod exit;
 mod extensions;
 mod ffi;
-mod host_copy;
-mod image;
 mod instance;
-mod memory;
 mod newer;
 mod physical;
 mod pipeline;
-mod pool;
 mod private_data;
-mod query;
-mod queue;
 mod render_pass;
-mod sampler;
+mod resource;
 mod sharing;
-mod sync;
 mod wsi;
 
 use std::ffi::c_char;

@@ -50,11 +50,16 @@ impl Monitor {
     }
 
     pub(crate) fn say(&self, kind: MessageKind, text: String) {
-        let mut messages = self.messages.lock();
         match kind {
             MessageKind::Print => printf::show(&text),
             MessageKind::Fault | MessageKind::DeviceLost => log::error!("{text}"),
         }
+        self.keep(kind, text);
+    }
+
+    /// For what has been printed in some other way.
+    pub(crate) fn keep(&self, kind: MessageKind, text: String) {
+        let mut messages = self.messages.lock();
         if messages.len() == MAX_MESSAGES {
             messages.pop_front();
         }

@@ -7,6 +7,7 @@ mod executor;
 mod spinning;
 mod watch;
 
+use std::any::Any;
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -19,7 +20,7 @@ use smallvec::SmallVec;
 
 use crate::render::Phases;
 use crate::sync::Timeline;
-use crate::{CommandList, Device, Error, Event, FloatMode, MessageKind, Point, Result};
+use crate::{CommandList, Device, Error, Event, FloatMode, MessageKind, Monitor, Point, Result};
 use watch::Watches;
 
 /// How soon a queue's thread looks again after a submission. Until then, submitting does not have to wake it.
@@ -272,9 +273,10 @@ impl Shared {
         });
         match MutexGuard::unlocked(state, || catch_unwind(run)) {
             Ok(Ok(())) => signals.iter().chain([&finished]).for_each(Point::reach),
-            Ok(Err(Error::DeviceLost(cause))) => self.lose(state, cause),
-            Ok(Err(error)) => self.lose(state, error.to_string()),
-            Err(_) => self.lose(state, "a command panicked".into()),
+            Ok(Err(Error::DeviceLost(cause))) => self.lose(state, cause, Monitor::say),
+            Ok(Err(error)) => self.lose(state, error.to_string(), Monitor::say),
+            // The panic hook has printed it.
+            Err(panic) => self.lose(state, format!("internal error: {}", text_of(&*panic)), Monitor::keep),
         }
         let queue = &mut state.queues[index];
         (queue.phases, queue.running) = (phases, false);
@@ -295,9 +297,9 @@ impl Shared {
         }
     }
 
-    fn lose(&self, state: &mut State, cause: String) {
+    fn lose(&self, state: &mut State, cause: String, tell: fn(&Monitor, MessageKind, String)) {
         if state.lost.is_none() {
-            self.device.monitor.say(MessageKind::DeviceLost, Error::DeviceLost(cause.clone()).to_string());
+            tell(&self.device.monitor, MessageKind::DeviceLost, Error::DeviceLost(cause.clone()).to_string());
             self.stop(state, cause);
         }
     }
@@ -308,6 +310,10 @@ impl Shared {
         self.progress.notify_all();
         self.work.notify_all();
     }
+}
+
+fn text_of(panic: &dyn Any) -> &str {
+    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied()).unwrap_or_default()
 }
 
 #[cfg(test)]

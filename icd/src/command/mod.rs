@@ -28,8 +28,7 @@ pub use transfer::*;
 
 use crate::device::Device;
 use crate::error::{Error, Result};
-use crate::ffi::{In, New, OutArray, member};
-use crate::pool::Pool;
+use crate::ffi::{In, New, OutArray, Pool, member};
 use crate::render_pass::ActivePass;
 
 pub type CommandPool = Pool<CommandBuffer>;
@@ -48,7 +47,7 @@ pub struct CommandBuffer {
 }
 
 impl CommandBuffer {
-    fn new(device: Arc<driver::Device>) -> Self {
+    pub fn new(device: Arc<driver::Device>) -> Self {
         Self {
             device,
             recorder: Recorder::default(),
@@ -62,8 +61,12 @@ impl CommandBuffer {
     }
 
     /// Keeps the first failure for the end of the recording.
+    pub fn fail(&mut self, error: Error) {
+        self.status = self.status.and(Err(error));
+    }
+
     fn check<T>(&mut self, result: std::result::Result<T, impl Into<Error>>) -> Option<T> {
-        result.map_err(|error| self.status = self.status.and(Err(error.into()))).ok()
+        result.map_err(|error| self.fail(error.into())).ok()
     }
 }
 

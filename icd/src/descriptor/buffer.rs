@@ -9,7 +9,7 @@ use scoria_driver::{Descriptor, SetLayout};
 use crate::device::Device;
 use crate::error::Result;
 use crate::ffi::{In, Out, OutBytes, member};
-use crate::image::format;
+use crate::resource::image::format;
 
 pub fn get_layout_size(_: &Device, layout: &Arc<SetLayout>, size: Out<u64>) {
     size.set(layout.size());

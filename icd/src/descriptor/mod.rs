@@ -14,8 +14,7 @@ pub use update::*;
 
 use crate::device::Device;
 use crate::error::Result;
-use crate::ffi::{In, New, OutArray, member};
-use crate::pool::Pool;
+use crate::ffi::{In, New, OutArray, Pool, member};
 
 /// Sets come from the heap, so a pool never runs out or fragments.
 pub type DescriptorPool = Pool<Arc<DescriptorSet>>;

@@ -8,17 +8,17 @@ use scoria_driver as driver;
 use super::Origin::{Core, Extension, Promoted};
 use super::{Group, Level};
 use crate::device::destroy;
+use crate::execution::{clocks, query, queue, sync};
 use crate::ffi::{In, export};
+use crate::resource::{buffer, host_copy, image, memory, sampler};
 use crate::{
-    buffer, command, descriptor, device, extensions, host_copy, image, instance, memory, newer, physical, pipeline,
-    private_data, query, queue, render_pass, sampler, sync, wsi,
+    command, debug, descriptor, device, extensions, instance, newer, physical, pipeline, private_data, render_pass,
+    sharing, wsi,
 };
-use crate::{clocks, debug, sharing};
 
 mod signatures {
     pub use ash::vk::*;
 
-    #[allow(unused_imports)]
     pub use crate::newer::*;
 }
 

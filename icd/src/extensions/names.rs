@@ -23,8 +23,8 @@ impl Enabled {
         self.0.contains(&name)
     }
 
-    pub fn add(&mut self, name: Option<&'static CStr>) {
-        self.0.extend(name);
+    pub fn add(&mut self, name: &'static CStr) {
+        self.0.push(name);
     }
 }
 

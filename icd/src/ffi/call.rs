@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use ash::vk;
 
+use super::object::spoil;
 use crate::error::{Error, Result, Status};
 
 pub type Function = vk::PFN_vkVoidFunction;
@@ -17,6 +18,11 @@ pub trait Parameter: Sized {
     /// # Safety
     /// The arguments follow Vulkan's rules, and the result does not outlive the call.
     unsafe fn take<Rest>(raw: Self::Raw<Rest>) -> (Self, Rest);
+
+    /// The command buffer that a call with this as its first parameter records into, or else null.
+    fn recording<Rest>(_: &Self::Raw<Rest>) -> vk::CommandBuffer {
+        vk::CommandBuffer::null()
+    }
 }
 
 /// Implements [`Parameter`], given the C arguments and the expression that converts them.
@@ -99,6 +105,7 @@ pub trait Arguments: Sized {
 macro_rules! nested {
     (raw) => { () };
     (raw $first:ident $($rest:ident)*) => { $first::Raw<nested!(raw $($rest)*)> };
+    (first $first:ident $($rest:ident)*) => { $first };
     (pairs) => { () };
     (pairs $first:ident $($rest:ident)*) => { ($first, nested!(pairs $($rest)*)) };
 }
@@ -111,13 +118,18 @@ macro_rules! arities {
             type Output = R::Raw;
 
             unsafe fn handle(self, rest: Self::Arguments) -> R::Raw {
+                let recording = <nested!(first $($type)+)>::recording(&rest);
                 let call = AssertUnwindSafe(|| {
                     // SAFETY: the caller's promise; the parameters die with this closure.
                     $(let ($name, rest) = unsafe { $type::take(rest) };)+
                     let () = rest;
                     self($($name),+).into_raw()
                 });
-                catch_unwind(call).unwrap_or(R::AFTER_PANIC)
+                catch_unwind(call).unwrap_or_else(|_| {
+                    // SAFETY: the call had the command buffer to itself, and has let go of it.
+                    unsafe { spoil(recording) };
+                    R::AFTER_PANIC
+                })
             }
         }
 

@@ -1,6 +1,7 @@
 //! What the application passes in: structures, their members and `pNext` chains, arrays and strings.
 
 use std::ffi::{CStr, c_char, c_void};
+use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::{ptr, slice};
 
@@ -44,7 +45,7 @@ pub(crate) use member;
 
 /// # Safety
 /// Unless it is null, `first` points to `count` values that live for `'a`.
-unsafe fn array<'a, T>(first: *const T, count: usize) -> &'a [T] {
+pub(super) unsafe fn array<'a, T>(first: *const T, count: usize) -> &'a [T] {
     // SAFETY: the caller's promise.
     if first.is_null() || count == 0 { &[] } else { unsafe { slice::from_raw_parts(first, count) } }
 }
@@ -119,102 +120,13 @@ impl In<vk::PhysicalDeviceProperties2<'_>> {
     }
 }
 
-impl In<vk::BindMemoryStatusKHR<'_>> {
-    pub fn report(&self, result: vk::Result) {
-        // SAFETY: the application vouches for the pointer.
-        unsafe { self.p_result.write(result) }
-    }
-}
-
-impl In<vk::PipelineCreationFeedbackCreateInfo<'_>> {
-    pub fn report(&self, feedback: vk::PipelineCreationFeedback, stages: &[vk::PipelineCreationFeedback]) {
-        // SAFETY: the application vouches for the pointers and the count.
-        unsafe {
-            self.p_pipeline_creation_feedback.write(feedback);
-            for stage in 0..self.pipeline_stage_creation_feedback_count as usize {
-                self.p_pipeline_stage_creation_feedbacks
-                    .add(stage)
-                    .write(stages.get(stage).copied().unwrap_or_default());
-            }
-        }
-    }
-}
-
-impl In<vk::PushConstantsInfoKHR<'_>> {
-    pub fn data(&self) -> &[u8] {
-        // SAFETY: the application vouches for the pointer and its size.
-        unsafe { array(self.p_values.cast(), self.size as usize) }
-    }
-}
-
-impl In<vk::PushDescriptorSetWithTemplateInfoKHR<'_>> {
-    pub fn data(&self) -> Opaque<'_> {
-        Opaque(self.p_data, Default::default())
-    }
-}
-
-impl In<*const c_char> {
-    pub fn string(&self) -> &CStr {
-        // SAFETY: the application's strings end with a zero.
-        unsafe { CStr::from_ptr(self.0) }
-    }
-}
-
-impl In<vk::ClearValue> {
-    pub fn words(&self) -> [u32; 4] {
-        member!(self.color).words()
-    }
-}
-
-impl In<vk::ClearColorValue> {
-    pub fn words(&self) -> [u32; 4] {
-        // SAFETY: every bit pattern is a valid word.
-        unsafe { self.uint32 }
-    }
-}
-
-impl In<vk::SpecializationInfo<'_>> {
-    pub fn data(&self) -> &[u8] {
-        // SAFETY: the application vouches for the pointer and its size.
-        unsafe { array(self.p_data.cast(), self.data_size) }
-    }
-}
-
-impl In<vk::WriteDescriptorSetInlineUniformBlock<'_>> {
-    pub fn data(&self) -> &[u8] {
-        // SAFETY: the application vouches for the pointer and its size.
-        unsafe { array(self.p_data.cast(), self.data_size as usize) }
-    }
-}
-
-impl In<vk::ShaderModuleCreateInfo<'_>> {
-    pub fn code(&self) -> &[u32] {
-        // SAFETY: the application vouches for the pointer and its size.
-        unsafe { array(self.p_code, self.code_size / size_of::<u32>()) }
-    }
-}
-
-impl In<vk::ShaderCreateInfoEXT<'_>> {
-    pub fn code(&self) -> &[u8] {
-        // SAFETY: the application vouches for the pointer and its size.
-        unsafe { array(self.p_code.cast(), self.code_size) }
-    }
-}
-
-impl In<vk::PipelineCacheCreateInfo<'_>> {
-    pub fn initial_data(&self) -> &[u8] {
-        // SAFETY: the application vouches for the pointer and its size.
-        unsafe { array(self.p_initial_data.cast(), self.initial_data_size) }
-    }
-}
-
 /// An array whose count is not the argument before it.
-pub struct Array<'a, T>(*const T, std::marker::PhantomData<&'a T>);
+pub struct Array<'a, T>(*const T, PhantomData<&'a T>);
 
 impl<'a, T> Array<'a, T> {
     /// For items that hold handles or pointers.
     pub fn vouched(self) -> Array<'a, In<T>> {
-        Array(self.0.cast(), Default::default())
+        Array(self.0.cast(), PhantomData)
     }
 
     pub fn with_count(self, count: usize) -> &'a [T] {
@@ -233,11 +145,11 @@ impl<'a, T> Array<'a, T> {
 }
 
 /// Data preceded by its size, which has type `Size`.
-pub struct Bytes<'a, Size>(pub &'a [u8], std::marker::PhantomData<Size>);
+pub struct Bytes<'a, Size>(pub &'a [u8], PhantomData<Size>);
 
 /// Memory whose layout another argument describes.
 #[derive(Clone, Copy)]
-pub struct Opaque<'a>(*const c_void, std::marker::PhantomData<&'a c_void>);
+pub struct Opaque<'a>(pub(super) *const c_void, pub(super) PhantomData<&'a c_void>);
 
 impl<'a> Opaque<'a> {
     pub fn as_ptr(self) -> *const c_void {
@@ -270,10 +182,9 @@ plain! {
     vk::StencilFaceFlags, vk::SubpassContents, vk::Viewport, vk::CompareOp, vk::CullModeFlags, vk::FrontFace,
     vk::LogicOp, vk::PrimitiveTopology, vk::StencilOp, vk::ColorBlendAdvancedEXT, vk::ColorBlendEquationEXT,
     vk::ColorComponentFlags, vk::ImageAspectFlags, vk::LineRasterizationModeKHR, vk::PolygonMode,
-    vk::ProvokingVertexModeEXT, vk::TessellationDomainOrigin,
+    vk::ProvokingVertexModeEXT, vk::TessellationDomainOrigin, vk::DebugUtilsMessageSeverityFlagsEXT,
+    vk::DebugUtilsMessageTypeFlagsEXT, vk::ExternalMemoryHandleTypeFlags,
 }
-
-plain!(vk::DebugUtilsMessageSeverityFlagsEXT, vk::DebugUtilsMessageTypeFlagsEXT, vk::ExternalMemoryHandleTypeFlags);
 
 parameter! {
     [] bool = |flag: vk::Bool32| flag != vk::FALSE;
@@ -287,12 +198,12 @@ parameter! {
     ['a, T: Plain] &'a [T] = |count: u32, first: *const T| unsafe { array(first, count as usize) };
     ['a, Size: Into<u64>] Bytes<'a, Size> = |size: Size, data: *const c_void| {
         // SAFETY: the application vouches for the data.
-        Bytes(unsafe { array(data.cast(), size.into() as usize) }, Default::default())
+        Bytes(unsafe { array(data.cast(), size.into() as usize) }, PhantomData)
     };
     ['a] Option<&'a CStr> = |string: *const c_char| {
         // SAFETY: the application's strings end with a zero.
         (!string.is_null()).then(|| unsafe { CStr::from_ptr(string) })
     };
-    ['a, T] Array<'a, T> = |first: *const T| Array(first, Default::default());
-    ['a] Opaque<'a> = |data: *const c_void| Opaque(data, Default::default());
+    ['a, T] Array<'a, T> = |first: *const T| Array(first, PhantomData);
+    ['a] Opaque<'a> = |data: *const c_void| Opaque(data, PhantomData);
 }

@@ -9,11 +9,14 @@ mod debug;
 mod input;
 mod object;
 mod output;
+mod pool;
+mod structures;
 
 pub use call::{Function, Handler, export};
 pub use debug::Callback;
 pub(crate) use input::member;
 pub use input::{Array, Bytes, In, Opaque};
-pub use object::{Allocator, New, Object, Owned, Pooled};
+pub use object::{Allocator, New, Owned, Pooled};
 pub(crate) use output::enumeration;
 pub use output::{Enumeration, Out, OutArray, OutBytes, SizedBytes, c_string};
+pub use pool::Pool;

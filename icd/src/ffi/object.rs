@@ -9,10 +9,11 @@ use ash::vk::{self, Handle};
 use scoria_driver as driver;
 
 use super::In;
-use super::call::parameter;
+use super::call::{Parameter, parameter};
 use crate::error::{Error, Result};
+use crate::execution::queue;
 use crate::private_data::{PrivateData, PrivateDataSlot};
-use crate::{command, debug, descriptor, device, instance, physical, pipeline, queue, render_pass, wsi};
+use crate::{command, debug, descriptor, device, instance, physical, pipeline, render_pass, wsi};
 
 /// What a handle stands for.
 pub trait Object: Sized {
@@ -199,11 +200,35 @@ impl<T: Object> Drop for Pooled<T> {
     }
 }
 
+impl<T: Object> Parameter for &mut T {
+    type Raw<Rest> = (T::Handle, Rest);
+
+    unsafe fn take<Rest>((handle, rest): Self::Raw<Rest>) -> (Self, Rest) {
+        // SAFETY: the application vouches for the handle. Entry points ask for `&mut` only where Vulkan requires
+        // external synchronisation.
+        (unsafe { required(handle).as_mut() }, rest)
+    }
+
+    fn recording<Rest>(&(handle, _): &Self::Raw<Rest>) -> vk::CommandBuffer {
+        Handle::from_raw(if T::Handle::TYPE == vk::ObjectType::COMMAND_BUFFER { handle.as_raw() } else { 0 })
+    }
+}
+
+/// Fails the recording that a command has panicked in, since the command itself has no result.
+///
+/// # Safety
+/// `recording` is null, or a command buffer that nothing else is using.
+#[cold]
+pub(super) unsafe fn spoil(recording: vk::CommandBuffer) {
+    if let Some(mut buffer) = place::<command::CommandBuffer>(recording) {
+        // SAFETY: the caller's promise.
+        unsafe { buffer.as_mut() }.fail(Error(vk::Result::ERROR_UNKNOWN));
+    }
+}
+
 parameter! {
     // SAFETY: the application vouches for the handle.
     ['a, T: Object] &'a T = |handle: T::Handle| unsafe { required(handle).as_ref() };
-    // SAFETY: as above; entry points ask for `&mut` only where Vulkan requires external synchronisation.
-    ['a, T: Object] &'a mut T = |handle: T::Handle| unsafe { required(handle).as_mut() };
     // SAFETY: the application vouches for the handle.
     ['a, T: Object] Option<&'a T> = |handle: T::Handle| place(handle).map(|place| unsafe { place.as_ref() });
     // SAFETY: the application vouches for the pointer.

@@ -1,4 +1,4 @@
-//! The device's limits. Those of stages and features that it lacks are zero.
+//! The device's limits. Those of features that it lacks are zero.
 
 use ash::vk;
 use scoria_driver::{
@@ -80,15 +80,15 @@ pub fn limits() -> vk::PhysicalDeviceLimits {
         max_viewports: MAX_VIEWPORTS as u32,
         max_tessellation_generation_level: MAX_TESSELLATION_LEVEL,
         max_tessellation_patch_size: MAX_PATCH_SIZE,
-        max_tessellation_control_per_vertex_input_components: 128,
-        max_tessellation_control_per_vertex_output_components: 128,
-        max_tessellation_control_per_patch_output_components: 128,
+        max_tessellation_control_per_vertex_input_components: VARYING_WORDS,
+        max_tessellation_control_per_vertex_output_components: VARYING_WORDS,
+        max_tessellation_control_per_patch_output_components: VARYING_WORDS,
         max_tessellation_control_total_output_components: 4096,
-        max_tessellation_evaluation_input_components: 128,
-        max_tessellation_evaluation_output_components: 128,
+        max_tessellation_evaluation_input_components: VARYING_WORDS,
+        max_tessellation_evaluation_output_components: VARYING_WORDS,
         max_geometry_shader_invocations: MAX_GEOMETRY_INVOCATIONS,
-        max_geometry_input_components: 128,
-        max_geometry_output_components: 128,
+        max_geometry_input_components: VARYING_WORDS,
+        max_geometry_output_components: VARYING_WORDS,
         max_geometry_output_vertices: MAX_GEOMETRY_VERTICES,
         max_geometry_total_output_components: 4096,
         max_viewport_dimensions: [MAX_FRAMEBUFFER_SIZE; 2],

@@ -3,19 +3,19 @@
 mod formats;
 mod limits;
 mod matrices;
+mod memory;
 mod properties;
-
-use std::sync::LazyLock;
 
 use ash::vk;
 pub use formats::*;
 pub use limits::*;
 pub use matrices::get_cooperative_matrices;
+pub use memory::*;
 pub use properties::*;
 
 use crate::debug::Messengers;
 use crate::error::Status;
-use crate::ffi::{Enumeration, In, Out};
+use crate::ffi::Enumeration;
 use crate::newer::QueueFamilyOwnershipTransferPropertiesKHR;
 
 /// Each queue has a thread of its own once it is used, and they share the workers.
@@ -28,33 +28,6 @@ pub struct PhysicalDevice {
     pub messengers: Messengers,
     /// Whether its instance has `VK_EXT_debug_utils`, some of whose commands belong to devices.
     pub has_debug_utils: bool,
-}
-
-/// The machine's memory.
-pub fn heap_size() -> u64 {
-    // SAFETY: `sysconf` has no preconditions.
-    static SIZE: LazyLock<i64> =
-        LazyLock::new(|| unsafe { libc::sysconf(libc::_SC_PHYS_PAGES) * libc::sysconf(libc::_SC_PAGESIZE) });
-    *SIZE as u64
-}
-
-fn memory_properties() -> vk::PhysicalDeviceMemoryProperties {
-    use vk::MemoryPropertyFlags as Is;
-    let property_flags = Is::DEVICE_LOCAL | Is::HOST_VISIBLE | Is::HOST_COHERENT | Is::HOST_CACHED;
-    vk::PhysicalDeviceMemoryProperties::default()
-        .memory_types(&[vk::MemoryType { property_flags, heap_index: 0 }])
-        .memory_heaps(&[vk::MemoryHeap { size: heap_size(), flags: vk::MemoryHeapFlags::DEVICE_LOCAL }])
-}
-
-pub fn get_memory_properties(_: &PhysicalDevice, out: Out<vk::PhysicalDeviceMemoryProperties>) {
-    out.set(memory_properties());
-}
-
-pub fn get_memory_properties2(_: &PhysicalDevice, out: &mut In<vk::PhysicalDeviceMemoryProperties2>) {
-    out.memory_properties = memory_properties();
-    if let Some(budget) = out.next_mut::<vk::PhysicalDeviceMemoryBudgetPropertiesEXT>() {
-        budget.set(crate::memory::budget());
-    }
 }
 
 fn queue_family() -> vk::QueueFamilyProperties {

@@ -7,7 +7,7 @@ use scoria_driver::{self as driver, VertexAttribute};
 
 use crate::error::Result;
 use crate::ffi::{In, member};
-use crate::image::format;
+use crate::resource::image::format;
 
 type Binding = vk::VertexInputBindingDescription2EXT<'static>;
 

@@ -7,7 +7,7 @@ use ash::vk;
 use super::pass_samples;
 use crate::error::Result;
 use crate::ffi::{In, member};
-use crate::image::format;
+use crate::resource::image::format;
 
 pub struct Description {
     pub attachments: Vec<Attachment>,

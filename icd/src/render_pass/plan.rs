@@ -77,7 +77,6 @@ impl Planner<'_> {
                 colors: subpass.colors.iter().enumerate().map(color).collect(),
                 depth: plane(Aspects::DEPTH, subpass.depth_resolve_mode),
                 stencil: plane(Aspects::STENCIL, subpass.stencil_resolve_mode),
-
                 samples: subpass.samples,
             },
         }

@@ -10,7 +10,7 @@ use scoria_driver::{Memory, OVERREAD};
 use super::{consume, invalid_handle};
 use crate::device::Device;
 use crate::error::Result;
-use crate::ffi::{In, Opaque, Out, member};
+use crate::ffi::{In, New, Opaque, Out, member};
 use crate::physical::PhysicalDevice;
 
 /// What an imported host pointer is a multiple of: a page, as for any other memory.
@@ -48,20 +48,20 @@ pub fn buffer_padding(info: &In<vk::BufferCreateInfo>) -> u64 {
     if external.is_some_and(|external| external.handle_types.intersects(HOST_POINTERS)) { OVERREAD } else { 0 }
 }
 
-/// The memory of an allocation that imports it, or that will be exported.
-pub fn external_memory(info: &In<vk::MemoryAllocateInfo>) -> Result<Option<Arc<Memory>>> {
+/// Imports the memory, or allocates it so that it can be exported, if `info` asks for either.
+pub fn create_memory(info: &In<vk::MemoryAllocateInfo>, new: New<Arc<Memory>>) -> Result {
     let size = info.allocation_size;
     if let Some(file) = info.next::<vk::ImportMemoryFdInfoKHR>().filter(|file| !file.handle_type.is_empty()) {
-        return consume(file.fd, |descriptor| Memory::import(descriptor, size)).map(Some);
+        return consume(file.fd, |descriptor| new.create(Memory::import(descriptor, size)?));
     }
     if let Some(host) = info.next::<vk::ImportMemoryHostPointerInfoEXT>().filter(|host| !host.handle_type.is_empty()) {
         check_host_pointer(host.p_host_pointer)?;
         // SAFETY: the application keeps the pages for as long as the memory, and buffers in them are padded.
-        return Ok(Some(unsafe { Memory::borrow(host.p_host_pointer.cast(), size) }));
+        return new.create(unsafe { Memory::borrow(host.p_host_pointer.cast(), size) });
     }
     let export = info.next::<vk::ExportMemoryAllocateInfo>();
     let is_exported = export.is_some_and(|export| export.handle_types.contains(Handle::OPAQUE_FD));
-    Ok(is_exported.then(|| Memory::allocate_shared(size)).transpose()?)
+    new.create(if is_exported { Memory::allocate_shared(size) } else { Memory::allocate(size) }?)
 }
 
 fn check_host_pointer(pointer: *const c_void) -> Result {

@@ -16,7 +16,7 @@ fn invalid_handle(cause: impl std::fmt::Display) -> Error {
 }
 
 /// Imports the application's file descriptor, which is ours to close only if that succeeds.
-fn consume<T>(descriptor: i32, import: impl FnOnce(BorrowedFd) -> scoria_driver::Result<T>) -> Result<T> {
+fn consume<T>(descriptor: i32, import: impl FnOnce(BorrowedFd) -> Result<T>) -> Result<T> {
     if descriptor < 0 {
         return Err(invalid_handle(format_args!("{descriptor} is not a file descriptor")));
     }

@@ -50,7 +50,7 @@ pub fn get_semaphore_properties(
 }
 
 fn await_signal(device: &Device, signal: Point) -> Result<i32> {
-    device.scheduler.wait(&[signal], Until::All, Duration::MAX)?;
+    device.engine.wait(&[signal], Until::All, Duration::MAX)?;
     Ok(SIGNALLED)
 }
 
@@ -75,8 +75,8 @@ pub fn export_semaphore(device: &Device, info: &In<vk::SemaphoreGetFdInfoKHR>, d
 fn import(payload: &Payload, descriptor: i32, is_sync_file: bool, temporarily: bool) -> Result {
     match (is_sync_file, descriptor) {
         (true, SIGNALLED) => Ok(payload.import_sync_file(None)?),
-        (true, _) => consume(descriptor, |file| payload.import_sync_file(Some(file))),
-        (false, _) => consume(descriptor, |file| payload.import(file, temporarily)),
+        (true, _) => consume(descriptor, |file| Ok(payload.import_sync_file(Some(file))?)),
+        (false, _) => consume(descriptor, |file| Ok(payload.import(file, temporarily)?)),
     }
 }
 

@@ -1,8 +1,8 @@
 //! Window systems: surfaces on X11, on Wayland or on nothing, and their swapchains.
 
 mod present;
-mod presenter;
-mod screen;
+pub mod presenter;
+pub mod screen;
 mod surface;
 mod swapchain;
 mod wayland;

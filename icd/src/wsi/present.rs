@@ -10,8 +10,8 @@ use super::presenter::Presentation;
 use super::screen::Frames;
 use crate::device::Device;
 use crate::error::{Error, Result, Status, success_or};
+use crate::execution::queue::Queue;
 use crate::ffi::{In, Out, member};
-use crate::queue::Queue;
 
 pub fn acquire(
     device: &Device,
@@ -21,13 +21,13 @@ pub fn acquire(
     fence: Option<&Fence>,
     image_index: Out<u32>,
 ) -> Status {
-    device.scheduler.check()?;
+    device.engine.scheduler.check()?;
     let Some(index) = swapchain.presenter.acquire(Duration::from_nanos(timeout))? else {
         return Ok(if timeout == 0 { vk::Result::NOT_READY } else { vk::Result::TIMEOUT });
     };
     image_index.set(index as u32);
     let signals = [semaphore.map(|semaphore| semaphore.signal_point(0)), fence.map(Fence::point)];
-    signals.iter().flatten().for_each(|point| device.scheduler.signal(point));
+    signals.iter().flatten().for_each(|point| device.engine.scheduler.signal(point));
     swapchain.presenter.status()
 }
 
@@ -71,12 +71,9 @@ pub fn present(queue: &Queue, info: &In<vk::PresentInfoKHR>) -> Status {
             signals: fences.and_then(|fences| fences[position].optional()).map(Fence::point).into_iter().collect(),
             ..Default::default()
         };
-        queue.scheduler.submit(queue.index, submission)?;
+        queue.engine.submit(queue.index, submission)?;
         let status = swapchain.presenter.status();
-        if !info.p_results.is_null() {
-            // SAFETY: the application gives room for a result for each swapchain.
-            unsafe { info.p_results.add(position).write(status.unwrap_or_else(|Error(code)| code)) };
-        }
+        info.report(position, status.unwrap_or_else(|Error(code)| code));
         if !matches!(status, Ok(vk::Result::SUCCESS)) {
             overall = overall.and(status);
         }
@@ -86,6 +83,6 @@ pub fn present(queue: &Queue, info: &In<vk::PresentInfoKHR>) -> Status {
 
 pub fn wait_for_present(device: &Device, swapchain: &Swapchain, id: u64, timeout: u64) -> Status {
     let shown = swapchain.presenter.await_shown(id, Duration::from_nanos(timeout))?;
-    device.scheduler.check()?;
+    device.engine.scheduler.check()?;
     success_or(shown, vk::Result::TIMEOUT)
 }

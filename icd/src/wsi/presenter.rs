@@ -3,6 +3,7 @@
 //! Showing has its own thread, so that neither pacing nor a slow server holds up the queue.
 
 use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
@@ -12,7 +13,7 @@ use parking_lot::{Condvar, Mutex, MutexGuard};
 use scoria_driver as driver;
 
 use super::screen::Screen;
-use crate::error::{Result, Status, success_or};
+use crate::error::{Error, Result, Status, success_or};
 
 /// An image on its way to the screen.
 #[derive(Default)]
@@ -80,7 +81,12 @@ impl Presenter {
         let shared = Arc::new(Shared { state: Mutex::new(state), changed: Condvar::new() });
         let start = |mut screen: Box<dyn Screen>| {
             let shared = shared.clone();
-            thread::Builder::new().name("scoria-present".into()).spawn(move || shared.serve(&mut *screen, extent))
+            thread::Builder::new().name("scoria-present".into()).spawn(move || {
+                if catch_unwind(AssertUnwindSafe(|| shared.serve(&mut *screen, extent))).is_err() {
+                    shared.state.lock().status = Err(Error(vk::Result::ERROR_SURFACE_LOST_KHR));
+                    shared.changed.notify_all();
+                }
+            })
         };
         Ok(Self { thread: screen.map(start).transpose().map_err(driver::Error::Thread)?, shared })
     }

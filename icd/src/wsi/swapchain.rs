@@ -12,7 +12,7 @@ use super::{Surface, wayland, x11};
 use crate::device::Device;
 use crate::error::{Result, Status};
 use crate::ffi::{Array, Enumeration, In, New, Pooled, member};
-use crate::image::format;
+use crate::resource::image::format;
 
 pub struct Swapchain {
     pub(super) presenter: Presenter,
@@ -38,7 +38,7 @@ pub fn create_swapchain(_: &Device, info: &In<vk::SwapchainCreateInfoKHR>, new: 
         layers: info.image_array_layers,
         samples: 1,
         linear: false,
-        is_attachment_only: crate::image::is_attachment_only(info.image_usage),
+        is_attachment_only: crate::resource::image::is_attachment_only(info.image_usage),
         flags: if is_mutable { vk::ImageCreateFlags::MUTABLE_FORMAT } else { vk::ImageCreateFlags::empty() },
     };
     if image_info.format.bytes as usize != Frames::PIXEL_BYTES {

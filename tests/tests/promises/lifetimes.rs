@@ -13,6 +13,8 @@ use crate::support::{assert_same, unvalidated};
 
 /// What a device holds grows with its threads, so the bounds here are for so many.
 const TWO_THREADS: (&str, &str) = ("SCORIA_THREADS", "2");
+/// Otherwise freed blocks that a thread keeps at hand count as heap in use.
+const EXACT_HEAP: (&str, &str) = ("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0");
 const JIT: (&str, &str) = ("SCORIA_TIER", "jit");
 
 /// Creates an instance and a device, draws, and destroys both, after which the loader closes the library.
@@ -27,7 +29,7 @@ fn number_in(variable: &str, default: u32) -> u32 {
 
 #[test]
 fn a_hundred_devices_leave_no_thread_file_or_memory_behind() {
-    let figures = isolated(&[TWO_THREADS, JIT], || {
+    let figures = isolated(&[TWO_THREADS, EXACT_HEAP, JIT], || {
         let before = Usage::now();
         cycle(20);
         let settled = Usage::now();
@@ -98,7 +100,7 @@ fn eight_threads_soak_with_no_deadlock_and_no_growth() {
     const PATIENCE: Duration = Duration::from_secs(120);
     /// The soaking one, and its lasting device's queue, worker and compilers.
     const MOST_THREADS_EACH: usize = 5;
-    let figures = isolated(&[TWO_THREADS], || {
+    let figures = isolated(&[TWO_THREADS, EXACT_HEAP], || {
         driver::loader();
         let (before, (answer, answers)) = (Usage::now(), mpsc::channel());
         let threads = [(); THREADS].map(|()| {

@@ -3,8 +3,9 @@
 use ash::vk::Handle;
 use rustc_hash::FxHashMap;
 
+use super::object::Object;
+use super::{In, OutArray, Pooled};
 use crate::error::Result;
-use crate::ffi::{In, Object, OutArray, Pooled};
 
 pub struct Pool<T: Object>(FxHashMap<u64, Pooled<T>>);
 

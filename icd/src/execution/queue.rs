@@ -1,18 +1,16 @@
 //! Submissions.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use ash::vk;
-use scoria_driver::{Fence, Scheduler, Submission, Until};
+use scoria_driver::{Fence, Submission};
 
-use crate::debug::Courier;
+use super::Engine;
 use crate::error::{Error, Result};
 use crate::ffi::{In, member};
 
 pub struct Queue {
-    pub scheduler: Arc<Scheduler>,
-    pub courier: Courier,
+    pub engine: Arc<Engine>,
     pub index: usize,
 }
 
@@ -22,10 +20,10 @@ impl Queue {
         let mut submissions = batches.iter().map(convert);
         let mut last = submissions.next().unwrap_or_default();
         for next in submissions {
-            self.scheduler.submit(self.index, std::mem::replace(&mut last, next))?;
+            self.engine.submit(self.index, std::mem::replace(&mut last, next))?;
         }
         last.signals.extend(fence.map(Fence::point));
-        Ok(self.courier.deliver(self.scheduler.submit(self.index, last))?)
+        self.engine.submit(self.index, last)
     }
 }
 
@@ -80,12 +78,7 @@ fn submission<'a>(
 }
 
 pub fn wait_idle(queue: &Queue) -> Result {
-    queue.courier.deliver(queue.scheduler.wait(
-        &[queue.scheduler.idle_point(queue.index)],
-        Until::All,
-        Duration::MAX,
-    ))?;
-    Ok(())
+    queue.engine.wait_idle([queue.index])
 }
 
 pub fn bind_sparse(_: &Queue, _: &[In<vk::BindSparseInfo>], _: Option<&Fence>) -> Result {

@@ -33,9 +33,9 @@ pub fn get_results(
     flags: vk::QueryResultFlags,
 ) -> Status {
     if flags.contains(vk::QueryResultFlags::WAIT) {
-        device.scheduler.wait_until(|| queries.are_available())?;
+        device.engine.wait_until(|| queries.are_available())?;
     }
-    device.scheduler.check()?;
+    device.engine.scheduler.check()?;
     let complete = queries.write_results(ResultLayout { stride, flags }, |at, word| data.write(at as usize, word));
     success_or(complete, vk::Result::NOT_READY)
 }

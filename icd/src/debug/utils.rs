@@ -29,19 +29,10 @@ impl Messengers {
         let callbacks = Vec::from_iter(self.0.lock().iter().filter_map(Weak::upgrade));
         callbacks.iter().for_each(|callback| callback.call(severity, types, data));
     }
-}
 
-/// Takes the messages of one device to its instance's messengers.
-#[derive(Clone)]
-pub struct Courier {
-    pub monitor: Arc<Monitor>,
-    pub messengers: Messengers,
-}
-
-impl Courier {
-    /// Hands `result` back once all that was said before it has been delivered.
-    pub fn deliver<T>(&self, result: T) -> T {
-        for message in self.monitor.take_messages() {
+    /// Passes on all that a device has said so far.
+    pub fn deliver(&self, monitor: &Monitor) {
+        for message in monitor.take_messages() {
             let (severity, types, name) = match message.kind {
                 MessageKind::Print => (Severity::INFO, Types::GENERAL | Types::VALIDATION, c"SCORIA-DEBUG-PRINTF"),
                 MessageKind::Fault => (Severity::ERROR, Types::VALIDATION, c"SCORIA-CHECK"),
@@ -49,9 +40,8 @@ impl Courier {
             };
             let text = CString::new(message.text).unwrap_or_default();
             let data = vk::DebugUtilsMessengerCallbackDataEXT::default().message_id_name(name).message(&text);
-            self.messengers.send(severity, types, &data);
+            self.send(severity, types, &data);
         }
-        result
     }
 }
 

@@ -15,21 +15,7 @@ use crate::sharing;
 pub fn allocate(_: &Device, info: &In<vk::MemoryAllocateInfo>, new: New<Arc<Memory>>) -> Result {
     // The kernel might promise more, and kill the process when it is used.
     check_fits(info.allocation_size, "device memory")?;
-    new.create(match sharing::external_memory(info)? {
-        Some(memory) => memory,
-        None => Memory::allocate(info.allocation_size)?,
-    })
-}
-
-/// What this process holds, and how far that could grow before the machine has to swap.
-pub fn budget() -> vk::PhysicalDeviceMemoryBudgetPropertiesEXT<'static> {
-    let report = std::fs::read_to_string("/proc/meminfo").unwrap_or_default();
-    let kibibytes = report.split_whitespace().skip_while(|&word| word != "MemAvailable:").nth(1);
-    let available = kibibytes.and_then(|number| number.parse::<u64>().ok()).map_or(heap_size(), |number| number << 10);
-    let mut budget = vk::PhysicalDeviceMemoryBudgetPropertiesEXT::default();
-    budget.heap_usage[0] = Memory::total();
-    budget.heap_budget[0] = (Memory::total() + available).clamp(1, heap_size());
-    budget
+    sharing::create_memory(info, new)
 }
 
 /// A priority is a hint about what to evict. The kernel decides that, by what was used last.

@@ -8,7 +8,8 @@ use scoria_driver::{Buffer, BufferView, Memory};
 use crate::device::Device;
 use crate::error::Result;
 use crate::ffi::{In, New, Out, member};
-use crate::{image, memory, sharing};
+use crate::resource::{image, memory};
+use crate::sharing;
 
 pub fn create_buffer(device: &Device, info: &In<vk::BufferCreateInfo>, new: New<Arc<Buffer>>) -> Result {
     memory::check_fits(info.size, "a buffer")?;

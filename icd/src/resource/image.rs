@@ -8,7 +8,7 @@ use scoria_driver::{self as driver, Format, Image, ImageInfo, ImageView, Memory,
 use crate::device::Device;
 use crate::error::Result;
 use crate::ffi::{Enumeration, In, New, Out, member};
-use crate::memory;
+use crate::resource::memory;
 
 pub fn format(format: vk::Format) -> Result<&'static Format> {
     Ok(Format::of(format).ok_or_else(|| driver::Error::Unsupported(format!("the format {format:?}")))?)

@@ -14,8 +14,7 @@ use crate::ffi::{In, New, Out, member};
 fn wait(device: &Device, points: impl Iterator<Item = Point>, all: bool, nanoseconds: u64) -> Status {
     let points: SmallVec<[Point; 4]> = points.collect();
     let until = if all { Until::All } else { Until::Any };
-    let is_done = device.scheduler.wait(&points, until, Duration::from_nanos(nanoseconds));
-    success_or(device.courier.deliver(is_done)?, vk::Result::TIMEOUT)
+    success_or(device.engine.wait(&points, until, Duration::from_nanos(nanoseconds))?, vk::Result::TIMEOUT)
 }
 
 pub fn create_fence(_: &Device, info: &In<vk::FenceCreateInfo>, new: New<Fence>) -> Result {
@@ -33,8 +32,7 @@ pub fn reset_fences(_: &Device, fences: &[In<vk::Fence>]) -> Result {
 }
 
 pub fn get_fence_status(device: &Device, fence: &Fence) -> Status {
-    let is_done = device.scheduler.wait(&[fence.point()], Until::All, Duration::ZERO);
-    success_or(device.courier.deliver(is_done)?, vk::Result::NOT_READY)
+    success_or(device.engine.wait(&[fence.point()], Until::All, Duration::ZERO)?, vk::Result::NOT_READY)
 }
 
 pub fn wait_for_fences(device: &Device, fences: &[In<vk::Fence>], all: vk::Bool32, timeout: u64) -> Status {
@@ -55,11 +53,11 @@ pub fn create_semaphore(_: &Device, info: &In<vk::SemaphoreCreateInfo>, new: New
 
 pub fn get_semaphore_value(device: &Device, semaphore: &Semaphore, value: Out<u64>) -> Result {
     value.set(semaphore.value());
-    Ok(device.scheduler.check()?)
+    Ok(device.engine.scheduler.check()?)
 }
 
 pub fn signal_semaphore(device: &Device, info: &In<vk::SemaphoreSignalInfo>) -> Result {
-    device.scheduler.signal(&member!(info.semaphore).object().signal_point(info.value));
+    device.engine.scheduler.signal(&member!(info.semaphore).object().signal_point(info.value));
     Ok(())
 }
 
@@ -74,11 +72,11 @@ pub fn create_event(_: &Device, _: &In<vk::EventCreateInfo>, new: New<Arc<Event>
 }
 
 pub fn get_event_status(device: &Device, event: &Arc<Event>) -> Status {
-    device.scheduler.check()?;
+    device.engine.scheduler.check()?;
     Ok(if event.is_set() { vk::Result::EVENT_SET } else { vk::Result::EVENT_RESET })
 }
 
 pub fn set_event<const SET: bool>(device: &Device, event: &Arc<Event>) -> Result {
-    device.scheduler.set_event(event, SET);
+    device.engine.scheduler.set_event(event, SET);
     Ok(())
 }

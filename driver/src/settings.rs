@@ -24,9 +24,8 @@ const NAMES: [&str; 8] = [
 /// The driver leaves these to its tests and its build.
 const RESERVED_PREFIXES: [&str; 2] = ["SCORIA_TEST_", "SCORIA_BUILD_"];
 
-const DEBUG_SWITCHES: [(&str, DebugFlags, &str); 9] = [
+const DEBUG_SWITCHES: [(&str, DebugFlags, &str); 8] = [
     ("check", DebugFlags::CHECK, "report the faults of shaders"),
-    ("printf", DebugFlags::PRINTF, "print what shaders pass to debugPrintfEXT"),
     ("ir", DebugFlags::IR, "print each kernel's scalar IR, with shapes"),
     ("wide", DebugFlags::WIDE, "print each kernel's widened IR"),
     ("llvm", DebugFlags::LLVM, "print each kernel's LLVM IR"),

@@ -1,6 +1,6 @@
 //! Puts a shader's report of a fault into words.
 
-use scoria_translate::probe::{Action, Line, Memory, Subject};
+use scoria_translate::probe::{Action, Array, Line, Memory, Subject};
 use scoria_translate::{Binding, Stage};
 
 const NO_DESCRIPTOR: &str = "has no descriptor: it is unwritten, null, destroyed or past the end of its array";
@@ -52,6 +52,15 @@ pub fn fault(subject: &Subject, values: &[u64], invocations: u32) -> String {
                 values[1],
                 values[0]
             )
+        }
+        Subject::Index(array) => {
+            let name = match array {
+                Array::Private => "a private variable",
+                Array::PushConstant => "a push constant",
+                Array::Input => "an input",
+                Array::Output => "an output",
+            };
+            format!("index {} is outside the {} elements of {name}", values[0] as i32, values[1])
         }
         Subject::Print(ref format, _) => format!("prints {format:?}"),
         Subject::Barrier => {

@@ -1,6 +1,7 @@
 //! TGSI through the device's Rust API, against values that are known from the definitions.
 
 mod arithmetic;
+mod checks;
 mod control;
 mod memory;
 mod primitives;

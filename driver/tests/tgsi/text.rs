@@ -1,7 +1,7 @@
 //! How the text may be spelled, and what is said of a bad one.
 
-use scoria_driver::spirv::MAX_NESTING;
 use scoria_driver::tgsi;
+use scoria_translate::limits::MAX_NESTING;
 
 const SAMPLE: &str = "FRAG
 PROPERTY FS_COORD_PIXEL_CENTER INTEGER
@@ -105,6 +105,13 @@ fn sizes_have_limits() {
     let nested = |depth| format!("VERT DCL IN[0] {} {} END", "UIF IN[0] ".repeat(depth), "ENDIF ".repeat(depth));
     assert!(translate(&nested(MAX_NESTING)).is_ok());
     assert!(translate(&nested(100_000)).unwrap_err().contains("nests more than 256 deep"));
+    let overlapping = format!("VERT {} END", "DCL IN[0..99] ".repeat(11));
+    assert!(translate(&overlapping).unwrap_err().contains("IN has more than 1024 registers"));
+    assert!(
+        translate(&format!("VERT {} END", "NOP ".repeat(1 << 16)))
+            .unwrap_err()
+            .contains("more than 65536 instructions")
+    );
     let doubling: String = (1..40).map(|level| format!("BGNSUB CAL :{0} CAL :{0} ENDSUB ", 2 + 4 * level)).collect();
     let error = translate(&format!("VERT CAL :2 END {doubling} BGNSUB ENDSUB")).unwrap_err();
     assert!(error.contains("operations after inlining"), "{error}");

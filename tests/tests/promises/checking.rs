@@ -10,7 +10,7 @@ use crate::support::scene::draw_and_check;
 use crate::support::{RGBA8, unvalidated};
 
 const CHECK: (&str, &str) = ("SCORIA_DEBUG", "check");
-const PRINTF: (&str, &str) = ("SCORIA_DEBUG", "printf");
+const NO_SWITCH: (&str, &str) = ("SCORIA_DEBUG", "");
 const NO_DESCRIPTOR: &str = "has no descriptor: it is unwritten, null, destroyed or past the end of its array";
 
 #[test]
@@ -42,6 +42,26 @@ fn a_buffer_overrun_is_reported_once_and_a_guarded_access_never() {
         assert_eq!(words.read(), Vec::from_iter(0..40));
     });
     assert_eq!(log.matches("scoria: error: the compute shader of \"probe\", invocation").count(), 3, "{log}");
+}
+
+#[test]
+fn an_index_outside_a_private_or_pushed_array_is_reported() {
+    let source = "
+        layout(local_size_x = 8) in;
+        layout(binding = 0) buffer Words { uint words[]; };
+        layout(push_constant) uniform Pushed { uint pushed[2]; };
+        void main() {
+            uint i = gl_LocalInvocationIndex, own[5];
+            if (i < 5) own[i] = i;
+            words[i] = own[i] + pushed[int(i) - 1];
+        }";
+    listen(CHECK, |listener, gpu| {
+        let expected = [
+            "invocation (5, 0, 0): index 5 is outside the 5 elements of a private variable",
+            "invocation (0, 0, 0): index -1 is outside the 2 elements of a push constant",
+        ];
+        assert_eq!(listener.faults(source, &[gpu.zeroed::<u32>(8).storage()], 0), expected);
+    });
 }
 
 #[test]
@@ -167,7 +187,7 @@ fn a_report_has_the_source_line_from_either_kind_of_debug_information() {
 #[test]
 fn correct_shaders_draw_the_same_when_they_are_watched() {
     for tier in TIERS {
-        let settings = [("SCORIA_DEBUG", "check,printf"), ("SCORIA_TIMEOUT", "100"), tier];
+        let settings = [("SCORIA_DEBUG", "check"), ("SCORIA_TIMEOUT", "100"), tier];
         assert_eq!(isolated(&settings, || draw_and_check(&unvalidated())), "");
     }
 }
@@ -183,13 +203,8 @@ const PRINTER: &str = r#"
 #[test]
 fn printf_formats_its_values_and_leaves_other_text_alone() {
     let lines = ["1: -1 0001 0.25 (1.0, 0.5) 9% %s%n {} %d", "21: -21 0015 5.25 (21.0, 0.5) 9% %s%n {} %d"].repeat(2);
-    let log = listen(PRINTF, |listener, _| assert_eq!(listener.dispatch(PRINTER, &[], 0), lines));
+    let log = listen(NO_SWITCH, |listener, _| assert_eq!(listener.dispatch(PRINTER, &[], 0), lines));
     assert_eq!(Vec::from_iter(log.lines()), lines);
-}
-
-#[test]
-fn printf_is_silent_unless_asked_for() {
-    assert_eq!(listen(CHECK, |listener, _| assert_eq!(listener.dispatch(PRINTER, &[], 0), [""; 0])), "");
 }
 
 #[test]
@@ -197,7 +212,7 @@ fn each_pixel_prints_once_with_no_output() {
     let fragment = r#"
         #extension GL_EXT_debug_printf : require
         void main() { debugPrintfEXT("%v2d", ivec2(gl_FragCoord)); }"#;
-    listen(PRINTF, |listener, _| {
+    listen(NO_SWITCH, |listener, _| {
         let (_, mut heard) = listener.fill(fragment, &[]);
         heard.sort();
         assert_eq!(heard, Vec::from_iter((0..9).map(|pixel| format!("{}, {}", pixel / 3, pixel % 3))));

@@ -92,7 +92,7 @@ impl Builder {
         self.if_else(condition, then, || ());
     }
 
-    pub fn if_else<'b>(&'b self, condition: Val<'b>, then: impl FnOnce(), otherwise: impl FnOnce()) {
+    pub(crate) fn if_else<'b>(&'b self, condition: Val<'b>, then: impl FnOnce(), otherwise: impl FnOnce()) {
         let (mut then, mut otherwise) = (Some(then), Some(otherwise));
         self.either(condition, false, |taken| {
             _ = if taken { then.take().map(|arm| arm()) } else { otherwise.take().map(|arm| arm()) };

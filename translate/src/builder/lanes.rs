@@ -15,7 +15,7 @@ impl Builder {
     }
 
     /// The index of the lowest active lane.
-    pub fn first_lane(&self) -> Val<'_> {
+    pub(crate) fn first_lane(&self) -> Val<'_> {
         self.bool(true).ballot().trailing_zeros().resize(Type::I32)
     }
 }

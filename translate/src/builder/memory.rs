@@ -77,10 +77,11 @@ impl Builder {
     }
 
     /// Reserves memory of the calling thread, aligned to 64 bytes and holding anything at first.
-    /// The subgroups of a workgroup share it.
+    /// The subgroups of a workgroup share it. A function that reserves too much is refused when it is compiled.
     pub fn scratch(&self, bytes: u32) -> Val<'_> {
         let offset = self.function().scratch_size;
-        self.state.borrow_mut().function.scratch_size = offset + bytes.next_multiple_of(64);
+        let end = offset.saturating_add(bytes).checked_next_multiple_of(64);
+        self.state.borrow_mut().function.scratch_size = end.unwrap_or(u32::MAX);
         self.emit(Op::Scratch, Type::I64, &[]) + offset
     }
 

@@ -19,7 +19,7 @@ mod memory;
 mod range;
 mod val;
 
-use std::cell::{Ref, RefCell};
+use std::cell::{Cell, Ref, RefCell};
 use std::hash::BuildHasher;
 
 pub use control::{Registers, Var};
@@ -32,6 +32,7 @@ use crate::ir::{Edge, Effect, End, Function, Inst, Node, Op, Region, Type, Value
 
 pub struct Builder {
     state: RefCell<State>,
+    effort: Cell<usize>,
 }
 
 /// Identifies a region for as long as the builder lives. Zero is the scope of constants.
@@ -85,7 +86,7 @@ impl Builder {
             exits: Vec::new(),
         };
         state.open_region(false);
-        Self { state: RefCell::new(state) }
+        Self { state: RefCell::new(state), effort: Cell::new(0) }
     }
 
     /// Starts a function that is to replace `old`.
@@ -122,6 +123,11 @@ impl Builder {
         self.function().insts.len()
     }
 
+    /// The number of instructions asked for so far, those that were folded or merged included.
+    pub(crate) fn effort(&self) -> usize {
+        self.effort.get()
+    }
+
     /// The function so far, without its body. Drop the reference before building more.
     pub fn function(&self) -> Ref<'_, Function> {
         Ref::map(self.state.borrow(), |state| &state.function)
@@ -150,6 +156,7 @@ impl Builder {
         if let Op::Const(bits) = op {
             return self.state.borrow_mut().constant(ty, bits);
         }
+        self.effort.update(|effort| effort + 1);
         if let Some(simpler) = fold::simplify(self, &op, ty, &mut args) {
             return simpler.value;
         }

@@ -190,7 +190,7 @@ impl<'b> Val<'b> {
     }
 
     /// Sign-extends or truncates.
-    pub fn resize_signed(self, to: Type) -> Self {
+    pub(crate) fn resize_signed(self, to: Type) -> Self {
         self.convert(if to.bits() > self.ty().bits() { Convert::SignExtend } else { Convert::Resize }, to)
     }
 

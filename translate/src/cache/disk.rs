@@ -27,6 +27,7 @@ impl DiskCache {
         (self.directory.join(format!("{:02x}", key.0[0] % BUCKETS)), blake3::Hash::from(key.0).to_string())
     }
 
+    #[expect(unsafe_code)]
     pub(crate) fn get(&self, key: Key) -> Option<Vec<u8>> {
         let (bucket, name) = self.path(key);
         let mut file = File::open(bucket.join(name)).ok()?;

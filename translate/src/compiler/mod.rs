@@ -1,60 +1,36 @@
 //! The road from a shader or a built function to a kernel, through the caches and the two tiers.
 
+mod backend;
 mod background;
+mod debug;
+#[expect(unsafe_code, reason = "it calls kernels")]
 mod kernel;
+mod listing;
 
-use std::fs::OpenOptions;
-use std::io::Write;
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Weak};
 use std::time::Instant;
 
+pub use debug::DebugFlags;
 pub use kernel::Kernel;
+pub use listing::Form;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use self::backend::{Backend, Source};
 use self::background::Background;
 use self::kernel::{Forms, Interpreted, Native};
-use crate::cache::{DiskCache, Key, MemoryCache, encode};
-use crate::error::{Error, Result};
+use crate::cache::{DiskCache, Key, MemoryCache};
+use crate::error::Result;
 use crate::interpret::Program;
 use crate::ir::Function;
-use crate::loader::{self, Code};
-use crate::probe::Probes;
-use crate::widen::Shaped;
-use crate::{Cpu, Shader, llvm, spirv, tgsi, trace};
+use crate::probe::Checks;
+use crate::{Cpu, Shader, loader, spirv, tgsi, trace};
 
-/// The most scratch memory that one kernel may use.
-const MAX_SCRATCH_SIZE: u32 = 256 << 20;
 /// Cores for each thread that compiles in the background.
 const CORES_PER_THREAD: usize = 4;
-
-bitflags::bitflags! {
-    /// Switches for whoever works on the compiler or on a shader.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct DebugFlags: u32 {
-        /// Print the scalar IR, with each value's shape.
-        const IR = 1 << 0;
-        /// Print the widened IR.
-        const WIDE = 1 << 1;
-        /// Print the LLVM IR.
-        const LLVM = 1 << 2;
-        /// Print the assembly.
-        const ASM = 1 << 3;
-        /// Name the code in the map file that `perf` reads.
-        const PERF = 1 << 4;
-        /// Whoever makes kernels should treat each as hot from its first run, so that tests reach that path.
-        const HOT = 1 << 5;
-        /// Write a [`trace`].
-        const TRACE = 1 << 6;
-        /// Add [`Probes::checks`] to SPIR-V shaders.
-        const CHECK = 1 << 7;
-        /// Add [`Probes::prints`] to SPIR-V shaders.
-        const PRINTF = 1 << 8;
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Tier {
@@ -75,22 +51,6 @@ pub struct Compiler {
     /// The kernels that are in use, so that equal ones are made once.
     kernels: Arc<Mutex<FxHashMap<Key, Weak<Forms>>>>,
     observer: Option<Sender<(String, Function)>>,
-}
-
-/// The part of a compiler that a job in the background takes along.
-#[derive(Clone)]
-struct Backend {
-    cpu: Cpu,
-    debug: DebugFlags,
-    disk: Option<Arc<DiskCache>>,
-    memory: Option<Arc<MemoryCache>>,
-}
-
-/// A widened function on its way to LLVM.
-struct Source {
-    name: String,
-    function: Function,
-    object_key: Key,
 }
 
 impl Compiler {
@@ -136,19 +96,24 @@ impl Compiler {
     }
 
     pub fn translate_spirv(&self, words: &[u32], options: &spirv::Options) -> Result<Shader> {
-        let debug = self.backend.debug;
-        let probes = Probes { checks: debug.contains(DebugFlags::CHECK), prints: debug.contains(DebugFlags::PRINTF) };
-        let key = Key::of_spirv(words, options);
-        self.cached(if probes.any() { Key::of("probed", &(key, probes)) } else { key }, || {
+        self.translated(Key::of_spirv(words, options), |checks| {
             let (start, _span) = (Instant::now(), trace::span("translate", words.len() as u64));
-            let shader = spirv::translate_with(words, options, probes)?;
+            let shader = spirv::translate_with(words, options, checks)?;
             log::debug!("translated {} words of SPIR-V in {:.1?}", words.len(), start.elapsed());
             Ok(shader)
         })
     }
 
     pub fn translate_tgsi(&self, text: &str, options: &tgsi::Options) -> Result<Shader> {
-        self.cached(Key::of("tgsi", &(text, options)), || tgsi::translate(text, options))
+        self.translated(Key::of("tgsi", &(text, options)), |checks| tgsi::translate_with(text, options, checks))
+    }
+
+    fn translated(&self, key: Key, translate: impl FnOnce(Checks) -> Result<Shader>) -> Result<Shader> {
+        if self.backend.debug.contains(DebugFlags::CHECK) {
+            self.cached(Key::of("checked", &key), || translate(Checks::On))
+        } else {
+            self.cached(key, || translate(Checks::Off))
+        }
     }
 
     /// `name` labels the kernel in dumps and profiles.
@@ -225,64 +190,5 @@ impl Compiler {
             self.writes.post(write);
         }
         Ok(made)
-    }
-}
-
-impl Backend {
-    fn get<T: DeserializeOwned>(&self, key: Key) -> Option<T> {
-        if self.debug.intersects(DebugFlags::IR | DebugFlags::WIDE | DebugFlags::LLVM | DebugFlags::ASM) {
-            return None;
-        }
-        let bytes = self.memory.as_ref().and_then(|memory| memory.get(key)).or_else(|| {
-            let bytes: Arc<[u8]> = self.disk.as_ref()?.get(key)?.into();
-            self.memory.iter().for_each(|memory| memory.put(key, bytes.clone()));
-            Some(bytes)
-        });
-        postcard::from_bytes(&bytes?).ok()
-    }
-
-    /// Gives the write to disk, for the caller to run where it suits.
-    fn put<T: Serialize>(&self, key: Key, value: &T) -> Option<impl FnOnce() + Send + use<T>> {
-        let bytes: Arc<[u8]> = (self.memory.is_some() || self.disk.is_some()).then(|| encode(value))?.into();
-        self.memory.iter().for_each(|memory| memory.put(key, bytes.clone()));
-        self.disk.clone().map(|disk| move || disk.put(key, &bytes))
-    }
-
-    fn widen(&self, name: &str, function: &Function) -> Result<Function> {
-        let (start, _span) = (Instant::now(), trace::span("widen", function.insts.len() as u64));
-        let shaped = Shaped::new(function);
-        if self.debug.contains(DebugFlags::IR) {
-            eprintln!("{name}:\n{shaped}");
-        }
-        let wide = shaped.widen();
-        if self.debug.contains(DebugFlags::WIDE) {
-            eprintln!("{name}, widened:\n{}", wide.annotated(|value| wide[value].wide.then(|| "vector".into())));
-        }
-        if wide.scratch_size > MAX_SCRATCH_SIZE {
-            return Err(Error::TooLarge(format!("its arrays need more than {MAX_SCRATCH_SIZE} bytes")));
-        }
-        log::debug!("widened {name} to {} instructions in {:.1?}", wide.insts.len(), start.elapsed());
-        Ok(wide)
-    }
-
-    fn compile(&self, source: &Source) -> Result<Vec<u8>> {
-        let (start, _span) = (Instant::now(), trace::span("compile", source.function.insts.len() as u64));
-        let object = llvm::compile(&source.name, &source.function, self.cpu, self.debug)?;
-        log::debug!("compiled {} to {} bytes in {:.1?}", source.name, object.len(), start.elapsed());
-        self.put(source.object_key, &(source.function.scratch_size, &object)).into_iter().for_each(|write| write());
-        Ok(object)
-    }
-
-    fn load(&self, name: &str, object: &[u8]) -> Result<Code> {
-        let code = loader::load(object)?;
-        if self.debug.contains(DebugFlags::PERF) {
-            let map =
-                OpenOptions::new().create(true).append(true).open(format!("/tmp/perf-{}.map", std::process::id()));
-            let line = format!("{:x} {:x} {name}\n", code.entry().addr(), code.size());
-            if let Err(error) = map.and_then(|mut map| map.write_all(line.as_bytes())) {
-                log::error!("cannot write the perf map: {error}");
-            }
-        }
-        Ok(code)
     }
 }

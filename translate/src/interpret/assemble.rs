@@ -1,10 +1,10 @@
 //! Lays a widened function out as steps. A value's rows are used again once it is dead, so that they stay in cache.
 
 use fearless_simd::Level;
-use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::arithmetic::Kind;
+use super::lives::{Lives, source};
 use super::registers::{Operand, ROW_LANES, Registers, allocate, rows_for};
 use super::{Other, Program, Step, is_double};
 use crate::ir::{Convert, End, Function, Inst, Label, Node, Op, Region, Run, Type, Value, Values};
@@ -20,15 +20,7 @@ pub fn assemble(function: &Function, level: Level) -> Program {
         width,
         level,
     };
-    let mut lives = Lives {
-        function,
-        now: 0,
-        last_use: vec![0; function.insts.len()],
-        defined: vec![0; function.insts.len()],
-        loops: Vec::new(),
-        parts: FxHashMap::default(),
-    };
-    lives.region(&function.body);
+    let lives = Lives::of(function);
     let dying = vec![SmallVec::new(); lives.now + 1];
     let mut assembler = Assembler {
         function,
@@ -45,11 +37,6 @@ pub fn assemble(function: &Function, level: Level) -> Program {
     assembler.region(&function.body);
     assembler.finish_resume();
     assembler.program
-}
-
-/// A cast between types of one size needs no step: it shares its operand's rows.
-fn source(function: &Function, value: Value) -> Value {
-    if function[value].op == Op::Convert(Convert::Bitcast) { source(function, function[value].args[0]) } else { value }
 }
 
 /// The common accesses and shuffles, where a value of words is one row.
@@ -76,65 +63,6 @@ fn one_row_steps(inst: &Inst, args: &[Operand], results: &[Operand]) -> Option<S
             }
         }
         _ => None,
-    }
-}
-
-/// When each value is last needed. Time counts instructions and terminators, in the order that the assembler meets them.
-struct Lives<'f> {
-    function: &'f Function,
-    now: usize,
-    defined: Vec<usize>,
-    last_use: Vec<usize>,
-    /// The enclosing loops: when each began, and the values from outside it that it uses.
-    loops: Vec<(usize, Vec<Value>)>,
-    parts: FxHashMap<Value, Values>,
-}
-
-impl Lives<'_> {
-    fn define(&mut self, values: &[Value]) {
-        values
-            .iter()
-            .for_each(|value| (self.defined[value.index()], self.last_use[value.index()]) = (self.now, self.now));
-    }
-
-    fn tick(&mut self, uses: &[Value]) {
-        self.now += 1;
-        for value in uses.iter().map(|&value| source(self.function, value)) {
-            self.last_use[value.index()] = self.now;
-            if let Some((_, used)) = self.loops.iter_mut().find(|(start, _)| *start > self.defined[value.index()]) {
-                used.push(value);
-            }
-        }
-    }
-
-    fn region(&mut self, region: &Region) {
-        for node in &region.nodes {
-            match node {
-                Node::Inst(value) => {
-                    let inst = &self.function[*value];
-                    self.tick(&inst.args);
-                    self.define(&[*value]);
-                    if let Op::Part(_) = inst.op {
-                        self.parts.entry(inst.args[0]).or_default().push(*value);
-                        self.defined[value.index()] = self.defined[inst.args[0].index()];
-                    }
-                }
-                Node::Block(block) => {
-                    self.region(&block.body);
-                    self.define(&block.results);
-                }
-            }
-        }
-        self.tick(region.end.operands(self.function));
-        if let End::Loop(repeated) = &region.end {
-            self.define(&repeated.params);
-            self.loops.push((self.now + 1, repeated.params.to_vec()));
-            self.region(&repeated.body);
-            let (_, used) = self.loops.pop().expect("it was just pushed");
-            used.iter().for_each(|value| self.last_use[value.index()] = self.now);
-        } else {
-            region.end.regions().iter().for_each(|arm| self.region(arm));
-        }
     }
 }
 
@@ -286,8 +214,9 @@ impl Assembler<'_> {
     /// All at once: a phi may be the next value of another.
     fn assign(&mut self, phis: &[Value], values: &[Value]) {
         let mut sources: Vec<Operand> = values.iter().map(|&value| self.operand(value)).collect();
+        debug_assert!(phis.is_sorted(), "the builder numbers phis in order");
         for (from, &value) in sources.iter_mut().zip(values) {
-            if phis.contains(&source(self.function, value)) {
+            if phis.binary_search(&source(self.function, value)).is_ok() {
                 let saved = self.temporary(from.ty);
                 self.copy(saved, std::mem::replace(from, saved));
                 self.release_after(self.now, saved);

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod assemble;
+mod lives;
 mod memory;
 mod registers;
 

@@ -170,6 +170,7 @@ fn fma(ty: Type, a: u64, b: u64, c: u64) -> u64 {
 }
 
 #[inline(always)]
+#[expect(unsafe_code)]
 fn to_signed(ty: Type, whole: f64) -> u64 {
     // SAFETY: the number is in range. A saturating cast would keep the interpreter's loop from being vectorised.
     if whole.abs() < sign_bit(ty) as f64 { unsafe { whole.to_int_unchecked::<i64>() as u64 } } else { sign_bit(ty) }

@@ -12,7 +12,7 @@ mod verify;
 pub use op::*;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
-pub use verify::verify;
+pub(crate) use verify::verify;
 
 macro_rules! index {
     ($(#[$doc:meta])* $name:ident) => {
@@ -196,7 +196,7 @@ impl Function {
 
 impl Region {
     /// Calls `visit` on every instruction here or in a nested region, in program order.
-    pub fn for_each_value(&self, visit: &mut impl FnMut(Value)) {
+    pub(crate) fn for_each_value(&self, visit: &mut impl FnMut(Value)) {
         for node in &self.nodes {
             match node {
                 Node::Inst(value) => visit(*value),
@@ -207,7 +207,7 @@ impl Region {
     }
 
     /// Calls `visit` on this region and every region nested in it.
-    pub fn for_each_region<'r>(&'r self, visit: &mut impl FnMut(&'r Region)) {
+    pub(crate) fn for_each_region<'r>(&'r self, visit: &mut impl FnMut(&'r Region)) {
         visit(self);
         self.blocks().for_each(|block| block.body.for_each_region(visit));
         self.end.regions().iter().for_each(|region| region.for_each_region(visit));

@@ -52,7 +52,7 @@ impl Type {
     }
 
     /// The integer type of the same size.
-    pub const fn as_int(self) -> Self {
+    pub(crate) const fn as_int(self) -> Self {
         match self {
             Self::F16 => Self::I16,
             Self::F32 => Self::I32,
@@ -62,7 +62,7 @@ impl Type {
     }
 
     /// The float type of the same size.
-    pub const fn as_float(self) -> Self {
+    pub(crate) const fn as_float(self) -> Self {
         match self {
             Self::I16 => Self::F16,
             Self::I32 => Self::F32,
@@ -349,12 +349,12 @@ impl Op {
     }
 
     /// Whether the operation stands in no region and is in scope everywhere.
-    pub fn is_global(&self) -> bool {
+    pub(crate) fn is_global(&self) -> bool {
         matches!(self, Self::Const(_) | Self::Lanes(_) | Self::Argument | Self::Scratch | Self::Data(_))
     }
 
     /// Whether each lane's result follows from that lane's operands alone.
-    pub fn is_arithmetic(&self) -> bool {
+    pub(crate) fn is_arithmetic(&self) -> bool {
         matches!(
             self,
             Self::Unary(_) | Self::Binary(_) | Self::Compare(_) | Self::Convert(_) | Self::Fma | Self::Select

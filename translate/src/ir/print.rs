@@ -12,7 +12,7 @@ impl Display for Function {
 
 impl Function {
     /// The text form, with a comment after each value for which `note` gives one.
-    pub fn annotated(&self, note: impl Fn(Value) -> Option<String>) -> impl Display {
+    pub(crate) fn annotated(&self, note: impl Fn(Value) -> Option<String>) -> impl Display {
         fmt::from_fn(move |out| Printer { function: self, note: &note, out }.region(&self.body, 0))
     }
 }

@@ -3,7 +3,7 @@
 use super::{Binary, Block, Compare, Convert, End, Function, Inst, Node, Op, Region, Type, Value};
 
 /// Checks scopes, types and the places of terminators.
-pub fn verify(function: &Function) -> Result<(), String> {
+pub(crate) fn verify(function: &Function) -> Result<(), String> {
     let mut verifier = Verifier { function, in_scope: vec![false; function.insts.len()], blocks: Vec::new() };
     verifier.region(&function.body, &[], Owner::Function)
 }

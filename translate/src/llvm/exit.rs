@@ -24,6 +24,7 @@ impl Drop for Permit {
 }
 
 /// Handlers run last first, and LLVM makes some globals in its first compile, so this registers before and after that.
+#[expect(unsafe_code)]
 fn register() {
     extern "C" fn wait_for_compiles() {
         if OWNER.swap(0, Ordering::Relaxed) == std::process::id() {

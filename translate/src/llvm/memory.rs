@@ -16,6 +16,7 @@ impl<'c> Emitter<'c> {
     }
 
     /// `base + offset` as a pointer, or a vector of them if either is a vector. The offset is signed.
+    #[expect(unsafe_code)]
     pub fn pointer(&self, base: Llvm<'c>, offset: Llvm<'c>) -> Built<Llvm<'c>> {
         use inkwell::values::AsValueRef;
         let base = self.cast(Opcode::IntToPtr, base, self.type_like(base, self.pointer_type()))?;

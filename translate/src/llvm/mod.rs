@@ -4,6 +4,8 @@
 mod arithmetic;
 mod control;
 mod exit;
+mod lanes;
+#[expect(unsafe_code, reason = "it speaks to the linker")]
 mod link;
 mod memory;
 mod scattered;
@@ -21,9 +23,9 @@ use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Tar
 use inkwell::values::{BasicValueEnum, FunctionValue, PointerValue};
 use rustc_hash::FxHashMap;
 
+use crate::Cpu;
 use crate::error::{Error, Result};
 use crate::ir::{Function, MAX_RUN_SIZE, Value};
-use crate::{Cpu, DebugFlags};
 
 type Llvm<'c> = BasicValueEnum<'c>;
 type Built<T> = Result<T, BuilderError>;
@@ -48,18 +50,14 @@ struct Emitter<'c> {
     spill: PointerValue<'c>,
 }
 
-pub fn compile(name: &str, function: &Function, cpu: Cpu, debug: DebugFlags) -> Result<Vec<u8>> {
-    generate(name, function, cpu, debug, Some(FileType::Object))
+#[derive(Clone, Copy)]
+pub enum Output {
+    Ir,
+    Assembly,
+    Object,
 }
 
-/// Gives a file of that type, or else the LLVM IR.
-pub fn generate(
-    name: &str,
-    function: &Function,
-    cpu: Cpu,
-    debug: DebugFlags,
-    file: Option<FileType>,
-) -> Result<Vec<u8>> {
+pub fn generate(name: &str, function: &Function, cpu: Cpu, output: Output) -> Result<Vec<u8>> {
     let failed = |error: &dyn ToString| Error::Backend(error.to_string());
     let _permit = exit::permit().ok_or_else(|| failed(&"the process is exiting"))?;
     let machine = target_machine(cpu)?;
@@ -68,24 +66,19 @@ pub fn generate(
     module.set_triple(&machine.get_triple());
     module.set_data_layout(&machine.get_target_data().get_data_layout());
     let module = Emitter::emit(&context, module, name, function, cpu).map_err(|error| failed(&error))?;
-    if debug.contains(DebugFlags::LLVM) {
-        eprintln!("{}", module.to_string());
-    }
+    let file_type = match output {
+        Output::Ir => return Ok(module.to_string().into_bytes()),
+        Output::Assembly => FileType::Assembly,
+        Output::Object => FileType::Object,
+    };
     if cfg!(debug_assertions) {
         module.verify().map_err(|error| failed(&error))?;
     }
-    let write = |module: &Module, file_type| {
-        machine
-            .write_to_memory_buffer(module, file_type)
-            .map(|buffer| buffer.as_slice().to_vec())
-            .map_err(|error| failed(&error))
-    };
-    if debug.contains(DebugFlags::ASM) {
-        eprintln!("{}", String::from_utf8_lossy(&write(&module.clone(), FileType::Assembly)?));
-    }
-    file.map_or_else(|| Ok(module.to_string().into_bytes()), |file| write(&module, file))
+    let file = machine.write_to_memory_buffer(&module, file_type).map_err(|error| failed(&error))?;
+    Ok(file.as_slice().to_vec())
 }
 
+#[expect(unsafe_code)]
 fn target_machine(cpu: Cpu) -> Result<TargetMachine> {
     static INITIALIZE: Once = Once::new();
     INITIALIZE.call_once(|| {

@@ -1,11 +1,12 @@
 //! Gathers and scatters: accesses with an address for each lane.
 
+use inkwell::values::{BasicValue, IntValue};
+
 use super::memory::IS_ACCESS;
 use super::values::vector_of;
 use super::{Built, Emitter, Llvm};
 use crate::Cpu;
 use crate::ir::{Inst, Run, Type};
-use inkwell::values::{BasicValue, IntValue};
 
 /// The scalars in the squares that a CPU transposes without crossing the parts of a register.
 const SQUARE: u32 = 4;

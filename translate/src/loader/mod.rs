@@ -23,6 +23,7 @@ impl Code {
 
     /// # Safety
     /// The code must be a kernel, and every access that it makes through the two addresses must be valid.
+    #[expect(unsafe_code)]
     pub unsafe fn call(&self, argument: u64, scratch: u64) {
         // SAFETY: the back end gives every kernel this signature, and the caller vouches for the rest.
         unsafe { std::mem::transmute::<*const u8, unsafe extern "C" fn(u64, u64)>(self.entry())(argument, scratch) }

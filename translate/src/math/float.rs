@@ -17,7 +17,7 @@ fn sign_bit(x: Val<'_>) -> Val<'_> {
 }
 
 /// Gives a magnitude, whose sign bit is clear, the sign of another float.
-pub fn copy_sign<'b>(magnitude: Val<'b>, sign: Val<'b>) -> Val<'b> {
+pub(crate) fn copy_sign<'b>(magnitude: Val<'b>, sign: Val<'b>) -> Val<'b> {
     (magnitude.to_bits() | sign_bit(sign)).bitcast(magnitude.ty())
 }
 
@@ -30,22 +30,22 @@ pub fn is_nan(x: Val<'_>) -> Val<'_> {
     x.differs(x)
 }
 
-pub fn is_infinite(x: Val<'_>) -> Val<'_> {
+pub(crate) fn is_infinite(x: Val<'_>) -> Val<'_> {
     x.abs().equals(f64::INFINITY)
 }
 
 /// The smaller operand, or the one that is a number.
-pub fn min_number<'b>(a: Val<'b>, b: Val<'b>) -> Val<'b> {
+pub(crate) fn min_number<'b>(a: Val<'b>, b: Val<'b>) -> Val<'b> {
     is_nan(b).select(a, a.min(b))
 }
 
 /// The larger operand, or the one that is a number.
-pub fn max_number<'b>(a: Val<'b>, b: Val<'b>) -> Val<'b> {
+pub(crate) fn max_number<'b>(a: Val<'b>, b: Val<'b>) -> Val<'b> {
     is_nan(b).select(a, a.max(b))
 }
 
 /// Corrects the minimum of `a` and `b`, or their maximum, so that -0 counts as less than +0.
-pub fn order_zeros<'b>(chosen: Val<'b>, a: Val<'b>, b: Val<'b>, is_minimum: bool) -> Val<'b> {
+pub(crate) fn order_zeros<'b>(chosen: Val<'b>, a: Val<'b>, b: Val<'b>, is_minimum: bool) -> Val<'b> {
     let merged = if is_minimum { a.to_bits() | b.to_bits() } else { a.to_bits() & b.to_bits() };
     a.equals(b).select(merged.bitcast(a.ty()), chosen)
 }
@@ -59,7 +59,7 @@ pub fn fract(x: Val<'_>) -> Val<'_> {
 }
 
 /// The fractional and the whole part, both with the sign of `x`.
-pub fn split_whole(x: Val<'_>) -> [Val<'_>; 2] {
+pub(crate) fn split_whole(x: Val<'_>) -> [Val<'_>; 2] {
     let fraction = is_infinite(x).select(x.like(0), x - x.trunc());
     [copy_sign(fraction.abs(), x), x.trunc()]
 }
@@ -83,7 +83,7 @@ pub fn step<'b>(edge: Val<'b>, x: Val<'b>) -> Val<'b> {
     x.lt(edge).select(x.like(0), 1.0)
 }
 
-pub fn smooth_step<'b>(low: Val<'b>, high: Val<'b>, x: Val<'b>) -> Val<'b> {
+pub(crate) fn smooth_step<'b>(low: Val<'b>, high: Val<'b>, x: Val<'b>) -> Val<'b> {
     let t = ((x - low) / (high - low)).clamp(0.0, 1.0);
     t * t * t.mul_add(-2.0, 3.0)
 }
@@ -122,7 +122,7 @@ pub fn quantize_to_half(x: Val<'_>) -> Val<'_> {
 }
 
 /// Narrows a float, rounding towards zero.
-pub fn narrow_towards_zero(x: Val<'_>, to: Type) -> Val<'_> {
+pub(crate) fn narrow_towards_zero(x: Val<'_>, to: Type) -> Val<'_> {
     let nearest = resize_float(x, to);
     let overshoots = resize_float(nearest, x.ty()).abs().gt(x.abs());
     (nearest.to_bits() - overshoots.resize(to.as_int())).bitcast(to)

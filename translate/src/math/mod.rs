@@ -6,10 +6,10 @@ pub(crate) mod cooperative;
 mod exponential;
 mod float;
 mod integer;
-pub mod matrix;
+pub(crate) mod matrix;
 pub mod packing;
 mod trigonometric;
-pub mod vector;
+pub(crate) mod vector;
 
 pub use exponential::*;
 pub use float::*;
@@ -26,7 +26,7 @@ fn polynomial<'b>(x: Val<'b>, coefficients: &[f64]) -> Val<'b> {
 }
 
 /// Converts between float types, rounding to nearest.
-pub fn resize_float(x: Val<'_>, to: Type) -> Val<'_> {
+pub(crate) fn resize_float(x: Val<'_>, to: Type) -> Val<'_> {
     if (x.ty(), to) != (Type::F64, Type::F16) {
         return x.convert(Convert::FloatResize, to);
     }

@@ -28,7 +28,7 @@ fn unit(bits: u32, signed: bool) -> f64 {
 }
 
 /// Packs two or four `F32`s as normalised integers in an `I32`.
-pub fn pack_normalized<'b>(values: &[Val<'b>], signed: bool) -> Val<'b> {
+pub(crate) fn pack_normalized<'b>(values: &[Val<'b>], signed: bool) -> Val<'b> {
     let bits = 32 / values.len() as u32;
     (0..).zip(values).fold(values[0].b.u32(0), |word, (position, value)| {
         let field = (value.clamp(-i32::from(signed), 1.0) * unit(bits, signed)).round_to_i32();
@@ -36,7 +36,7 @@ pub fn pack_normalized<'b>(values: &[Val<'b>], signed: bool) -> Val<'b> {
     })
 }
 
-pub fn unpack_normalized(word: Val<'_>, count: u32, signed: bool) -> Vals<'_> {
+pub(crate) fn unpack_normalized(word: Val<'_>, count: u32, signed: bool) -> Vals<'_> {
     let bits = 32 / count;
     let field = |position| {
         let extract = if signed { extract_signed_bits } else { extract_bits };
@@ -46,10 +46,10 @@ pub fn unpack_normalized(word: Val<'_>, count: u32, signed: bool) -> Vals<'_> {
     (0..count).map(field).collect()
 }
 
-pub fn pack_halves<'b>(low: Val<'b>, high: Val<'b>) -> Val<'b> {
+pub(crate) fn pack_halves<'b>(low: Val<'b>, high: Val<'b>) -> Val<'b> {
     reinterpret(&[low, high].map(|value| resize_float(value, Type::F16)), Type::I32)[0]
 }
 
-pub fn unpack_halves(word: Val<'_>) -> Vals<'_> {
+pub(crate) fn unpack_halves(word: Val<'_>) -> Vals<'_> {
     reinterpret(&[word], Type::F16).into_iter().map(|half| resize_float(half, Type::F32)).collect()
 }

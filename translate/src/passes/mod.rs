@@ -17,38 +17,42 @@ const SELECT_LIMIT: u32 = 4;
 impl Shader {
     /// Optimises what a front end has built.
     pub fn new(stage: Stage, function: Function, modes: Modes) -> Result<Self> {
-        let mut function = run("promote", &function, |function| promote(function, 0));
+        let mut function = to_ssa(&function)?;
         if function.has_loops() {
-            function = run("unroll", &function, unroll::unroll);
+            function = verified("unroll", unroll::unroll(&function));
         }
-        Ok(Self { stage, function: finish(function), modes })
+        Ok(Self { stage, function: finish(function)?, modes })
     }
 }
 
 /// Gives SSA form with no dead code.
-pub(crate) fn optimize(function: &Function) -> Function {
-    finish(run("promote", function, |function| promote(function, 0)))
+pub(crate) fn optimize(function: &Function) -> Result<Function> {
+    finish(to_ssa(function)?)
+}
+
+/// Promotes the registers whose indices are constant.
+pub(crate) fn to_ssa(function: &Function) -> Result<Function> {
+    promote(function, 0).map(|function| verified("promote", function))
 }
 
 /// Promoting may make more indices constant, so selects come last.
-fn finish(mut function: Function) -> Function {
+fn finish(mut function: Function) -> Result<Function> {
     for select_limit in [0, SELECT_LIMIT] {
         let mut has_files = false;
         function.for_each_inst(|inst| has_files |= matches!(inst.op, Op::Declare(_)));
         if has_files {
-            function = run("promote", &function, |function| promote(function, select_limit));
+            function = verified("promote", promote(&function, select_limit)?);
         }
     }
-    run("flatten", &function, flatten::flatten)
+    Ok(verified("flatten", flatten::flatten(&function)))
 }
 
-/// Runs a pass. A debug build verifies its result.
-pub(crate) fn run(name: &str, function: &Function, pass: impl FnOnce(&Function) -> Function) -> Function {
-    let result = pass(function);
+/// A debug build verifies the result of each pass.
+pub(crate) fn verified(pass: &str, result: Function) -> Function {
     if cfg!(debug_assertions)
         && let Err(fault) = verify(&result)
     {
-        panic!("after {name}, {fault}:\n{result}");
+        panic!("after {pass}, {fault}:\n{result}");
     }
     result
 }

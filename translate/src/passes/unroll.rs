@@ -15,24 +15,29 @@ const INDEXING_BUDGET: usize = 3000;
 const IMAGE_COST: usize = 60;
 /// Instructions that unrolling may add to a whole function.
 const FUNCTION_BUDGET: usize = 20_000;
+/// Steps that the trials of all a function's loops may take.
+const TRIAL_BUDGET: usize = 1 << 22;
 
 pub fn unroll(function: &Function) -> Function {
     rewrite(function, |copier| {
         let body = &copier.old.body;
-        Unroll(copier).region(body);
+        Unroll { copier, steps: 0 }.region(body);
     })
 }
 
-struct Unroll<'a>(Copier<'a>);
+struct Unroll<'a> {
+    copier: Copier<'a>,
+    steps: usize,
+}
 
 impl<'a> Rewrite<'a> for Unroll<'a> {
     fn copier(&mut self) -> &mut Copier<'a> {
-        &mut self.0
+        &mut self.copier
     }
 
     fn repeat(&mut self, repeated: &'a Loop) {
         let Some(iterations) = self.iterations(repeated) else { return self.copy_loop(repeated) };
-        let params = self.0.live_phis(&repeated.params);
+        let params = self.copier.live_phis(&repeated.params);
         let mut values = Some(self.incoming(&repeated.params, &repeated.initial));
         for _ in 0..iterations {
             let Some(current) = values else { break };
@@ -45,12 +50,12 @@ impl<'a> Rewrite<'a> for Unroll<'a> {
 
 impl Unroll<'_> {
     /// How many times the body starts at most, if the loop is worth unrolling.
-    fn iterations(&self, repeated: &Loop) -> Option<usize> {
-        if self.0.b.size() > self.0.old.insts.len() + FUNCTION_BUDGET {
+    fn iterations(&mut self, repeated: &Loop) -> Option<usize> {
+        if self.copier.b.size() > self.copier.old.insts.len() + FUNCTION_BUDGET || self.steps > TRIAL_BUDGET {
             return None;
         }
         let mut trial = Trial {
-            copier: &self.0,
+            copier: &self.copier,
             known: FxHashMap::default(),
             exits: FxHashMap::default(),
             cost: 0,
@@ -59,7 +64,9 @@ impl Unroll<'_> {
             indexes_registers: false,
         };
         trial.counters.extend(&repeated.params);
-        trial.repeat(repeated)
+        let iterations = trial.repeat(repeated);
+        self.steps += trial.steps;
+        iterations
     }
 }
 

@@ -1,31 +1,30 @@
 //! The pass that puts a test before each access, and turns the front end's notes into reports.
 
 use super::report::Reporter;
-use super::{Action, Memory, Note, Probes, Subject};
+use super::{Action, Checks, Memory, Note, Subject};
 use crate::frontend::{Element, ImageType, Request};
 use crate::ir::{Function, Inst, Op, UNBOUNDED, Value};
 use crate::passes::rewrite::{Copier, Rewrite, rewrite};
-use crate::passes::run;
-use crate::storage::promote::promote;
+use crate::passes::to_ssa;
 use crate::{
-    Access, Atomic, Binary, Buffer, Dimension, ImageAccess, ImageAction, Intrinsic, Modes, Operand, Stage, Type, Val,
-    Vals,
+    Access, Atomic, Binary, Buffer, Dimension, ImageAccess, ImageAction, Intrinsic, Modes, Operand, Result, Stage,
+    Type, Val, Vals,
 };
 
 /// `function` must have been built with its code pinned, so that each access still stands where the shader has it.
-pub(crate) fn add(function: &Function, stage: Stage, modes: &mut Modes, probes: Probes) -> Function {
-    let mut function = run("promote", function, |function| promote(function, 0));
+pub(crate) fn add(function: &Function, stage: Stage, modes: &mut Modes, checks: Checks) -> Result<Function> {
+    let mut function = to_ssa(function)?;
     function.is_pinned = false;
-    rewrite(&function, |copier| {
+    Ok(rewrite(&function, |copier| {
         let (b, old) = (copier.b, copier.old);
         let reporter = Reporter::new(b, stage, modes.workgroup_size);
-        let mut checks = Checks { copier, reporter, modes, is_checking: probes.checks, loaded: Vec::new() };
-        checks.region(&old.body);
-        checks.modes.sites = checks.reporter.sites;
-    })
+        let mut prober = Prober { copier, reporter, modes, is_checking: checks == Checks::On, loaded: Vec::new() };
+        prober.region(&old.body);
+        prober.modes.sites = prober.reporter.sites;
+    }))
 }
 
-struct Checks<'a, 'm> {
+struct Prober<'a, 'm> {
     copier: Copier<'a>,
     reporter: Reporter<'a>,
     modes: &'m mut Modes,
@@ -34,7 +33,7 @@ struct Checks<'a, 'm> {
     loaded: Vec<(Value, Vals<'a>)>,
 }
 
-impl<'a> Rewrite<'a> for Checks<'a, '_> {
+impl<'a> Rewrite<'a> for Prober<'a, '_> {
     fn copier(&mut self) -> &mut Copier<'a> {
         &mut self.copier
     }
@@ -68,7 +67,7 @@ impl<'a> Rewrite<'a> for Checks<'a, '_> {
     }
 }
 
-impl<'a> Checks<'a, '_> {
+impl<'a> Prober<'a, '_> {
     fn vals(&mut self, old: &[Value]) -> Vals<'a> {
         old.iter().map(|&value| self.val(value)).collect()
     }
@@ -77,6 +76,10 @@ impl<'a> Checks<'a, '_> {
         match note {
             Note::Line(line) => self.reporter.line = line.clone(),
             Note::Barrier => self.check_barrier(),
+            Note::Index(array) => {
+                let values = self.vals(args);
+                self.reporter.send(Subject::Index(*array), &values);
+            }
             Note::Print(format) => {
                 let values = self.vals(args);
                 let types = values.iter().map(|value| value.ty()).collect();

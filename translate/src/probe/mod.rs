@@ -1,6 +1,7 @@
-//! Code that is added to a shader on request, to find its faults, to print and to stop it.
+//! Code that is added to a shader to find its faults, to print and to stop it.
 //!
-//! Such code speaks to whoever runs the shader through [`Hook`]s. Without a request there is none of it.
+//! Such code speaks to whoever runs the shader through [`Hook`]s. A shader that does not print has none
+//! of it unless that is asked for.
 
 mod checks;
 mod report;
@@ -14,17 +15,11 @@ pub(crate) use self::checks::add;
 use crate::ir::Op;
 use crate::{Binding, Builder, Intrinsic, Type, Val};
 
-/// What the SPIR-V front end is to add.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Probes {
-    pub checks: bool,
-    pub prints: bool,
-}
-
-impl Probes {
-    pub fn any(self) -> bool {
-        self.checks || self.prints
-    }
+/// Whether a front end is to have a shader report its faults.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Checks {
+    Off,
+    On,
 }
 
 /// An `I64` address that whoever runs the shader supplies.
@@ -80,6 +75,8 @@ pub enum Subject {
     Address(Action),
     /// `(invocations that came)`: a barrier that not all of a workgroup came to.
     Barrier,
+    /// `(index, length)`: an index outside an array that is in no buffer.
+    Index(Array),
     /// A format, and the type of each value.
     Print(Arc<str>, Vec<Type>),
 }
@@ -99,13 +96,23 @@ pub enum Memory {
     Workgroup,
 }
 
-/// What the front end leaves in the code for [`add`], which takes it out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Array {
+    Private,
+    PushConstant,
+    Input,
+    Output,
+}
+
+/// What a front end leaves in the code for the pass that adds the probes, which takes it out.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Note {
     /// What follows comes from here.
     Line(Option<Line>),
     /// A workgroup's barrier follows.
     Barrier,
+    /// Takes an index that is out of range, and the length.
+    Index(Array),
     /// Takes the scalars to print.
     Print(Arc<str>),
 }
@@ -114,6 +121,10 @@ impl Builder {
     pub(crate) fn note(&self, note: Note, args: &[Val<'_>]) {
         let args = args.iter().map(|arg| arg.value).collect();
         self.emit_values(Op::Intrinsic(Intrinsic::Note(Arc::new(note))), Type::Void, args);
+    }
+
+    pub(crate) fn check_index<'b>(&'b self, array: Array, index: Val<'b>, len: u32) {
+        self.when(index.uge(len), || self.note(Note::Index(array), &[index, self.u32(len)]));
     }
 
     fn hook(&self, hook: Hook) -> Val<'_> {

@@ -3,18 +3,17 @@
 use super::Hook;
 use crate::ir::{Label, Loop, Value};
 use crate::passes::rewrite::{Copier, Rewrite, rewrite};
-use crate::passes::run;
+use crate::passes::verified;
 use crate::{Access, Buffer, Shader, Type};
 
 impl Shader {
     /// Has each loop look at [`Hook::StopFlag`] in every turn.
     pub fn make_stoppable(&mut self) {
-        self.function = run("stop", &self.function, |function| {
-            rewrite(function, |copier| {
-                let Copier { b, old, .. } = copier;
-                b.block(|end| Stop { copier, end }.region(&old.body));
-            })
+        let stoppable = rewrite(&self.function, |copier| {
+            let Copier { b, old, .. } = copier;
+            b.block(|end| Stop { copier, end }.region(&old.body));
         });
+        self.function = verified("stop", stoppable);
     }
 }
 

@@ -9,7 +9,6 @@ use super::item::{Class, Pointer, Target};
 use super::{Translator, malformed, require};
 use crate::ir::{Atomic, Binary};
 use crate::math::packing::reinterpret;
-use crate::probe::Note;
 use crate::shader::ImageAction;
 use crate::{Result, Stage, Type, Val, Vals};
 
@@ -41,12 +40,7 @@ impl<'b> Translator<'_, 'b> {
                 self.fence(inst, 1)?;
                 match (self.constant(inst.id(0)?)? == Scope::Workgroup as u64, self.options.stage) {
                     (true, Stage::TessControl) => self.b.barrier(),
-                    (true, Stage::Compute) => {
-                        if self.probes.checks {
-                            self.b.note(Note::Barrier, &[]);
-                        }
-                        self.b.workgroup_barrier(&self.modes);
-                    }
+                    (true, Stage::Compute) => self.b.checked_barrier(&self.modes, self.checks),
                     _ => {}
                 }
             }

@@ -10,8 +10,9 @@ use super::instruction::{Id, Instruction};
 use super::item::{Class, Item};
 use super::module::{Block, Function};
 use super::types::Ty;
-use super::{MAX_NESTING, Translator, require};
+use super::{Translator, require};
 use crate::ir::Label;
+use crate::limits::MAX_NESTING;
 use crate::storage::Place;
 use crate::{Error, Result, Val};
 
@@ -52,6 +53,7 @@ impl<'m, 'b> Translator<'m, 'b> {
         let ty = self.ty(inst.result_type)?;
         let place = self.temporary(&ty)?;
         match self.inline(function, Some((ty, place.clone())), frame.shader_end)? {
+            _ if !self.b.is_reachable() => Ok(()),
             Some(handle) => self.define_item(inst, handle).map(drop),
             None => self.define(inst, &place.read()).map(drop),
         }
@@ -156,6 +158,10 @@ impl<'m, 'b> Translator<'m, 'b> {
                 Op::FunctionCall => self.call(frame, inst),
                 _ => self.instruction(inst),
             })?;
+            // What follows a call that never returns has no value that another block could use.
+            if !self.b.is_reachable() {
+                return Ok(None);
+            }
         }
         self.spend(1 + block.terminator.operands.len())?;
         block.terminator.locate(match block.merge.as_ref().filter(|merge| merge.op == Op::SelectionMerge) {

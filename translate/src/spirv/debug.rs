@@ -1,16 +1,16 @@
-//! Debug information, which is read only for probes: source lines, and the formats of `debugPrintfEXT`.
+//! What probes need of a module: source lines, the formats of `debugPrintfEXT`, and the lengths of arrays.
 
 use std::sync::Arc;
 
-use rspirv::spirv::Op;
+use rspirv::spirv::{Op, StorageClass};
 use rustc_hash::FxHashMap;
 
 use super::instruction::{HEADER_WORDS, Id, Instruction};
+use super::types::{Kind, Ty};
 use super::{Translator, malformed};
-use crate::probe::{Line, MAX_VALUES, Note};
-use crate::{Error, Result};
+use crate::probe::{Array, Checks, Line, MAX_VALUES, Note};
+use crate::{Result, Type, Val};
 
-pub(super) const PRINTF_SET: &str = "NonSemantic.DebugPrintf";
 const DEBUG_INFO_SET: &str = "NonSemantic.Shader.DebugInfo.";
 const DEBUG_SOURCE: u32 = 35;
 const DEBUG_LINE: u32 = 103;
@@ -63,27 +63,37 @@ impl DebugInfo {
     }
 }
 
-impl Translator<'_, '_> {
+impl<'b> Translator<'_, 'b> {
     pub(super) fn note_line(&self, inst: &Instruction) {
-        if self.probes.checks {
+        if self.checks == Checks::On {
             self.b.note(Note::Line(self.debug.line_of(inst)), &[]);
         }
     }
 
-    /// The module keeps these instructions only if they are to print.
+    /// The instruction has no semantics, so what cannot be printed is left out rather than refused.
     pub(super) fn print(&mut self, inst: &Instruction) -> Result<bool> {
-        if self.module.set_of(inst) != Some(PRINTF_SET) {
+        if !self.module.is_print(inst) {
             return Ok(false);
         }
         let format = self.debug.string(inst.id(2)?).ok_or_else(|| malformed("the format should be a string"))?;
         let mut values = Vec::new();
-        for argument in inst.ids(3) {
-            values.extend(self.scalars(argument)?.iter().copied());
-            if values.len() > MAX_VALUES {
-                return Err(Error::TooLarge(format!("it prints more than {MAX_VALUES} scalars at once")));
-            }
+        for scalars in inst.ids(3).map_while(|argument| self.scalars(argument).ok()) {
+            values.extend(scalars.iter().take(MAX_VALUES - values.len()));
         }
         self.b.note(Note::Print(format), &values);
         Ok(true)
+    }
+
+    /// Checks an index of the access chain `inst`, unless the bounds of a buffer will be checked instead.
+    pub(super) fn check_index(&self, inst: &Instruction, whole: &Ty, index: Val<'b>) {
+        let Some(sequence) = whole.sequence().filter(|_| self.checks == Checks::On) else { return };
+        let array = match self.types.get(&inst.result_type).map(|ty| &ty.kind) {
+            Some(Kind::Pointer { class: StorageClass::Function | StorageClass::Private, .. }) => Array::Private,
+            Some(Kind::Pointer { class: StorageClass::PushConstant, .. }) if sequence.len > 0 => Array::PushConstant,
+            Some(Kind::Pointer { class: StorageClass::Input, .. }) => Array::Input,
+            Some(Kind::Pointer { class: StorageClass::Output, .. }) => Array::Output,
+            _ => return,
+        };
+        self.b.check_index(array, index.resize_signed(Type::I32), sequence.len);
     }
 }

@@ -1,11 +1,11 @@
 //! Splits a binary into instructions, each with its word offset.
 
-use rspirv::binary::{Consumer, ParseAction, parse_words};
+use rspirv::binary::{Consumer, ParseAction, ParseState, parse_words};
 use rspirv::dr::{self, Operand};
 use rspirv::spirv::{MAGIC_NUMBER, Op};
 
 use super::{capability, malformed};
-use crate::frontend::check_source_size;
+use crate::limits::check_source_size;
 use crate::{Error, Result};
 
 pub(super) type Id = u32;
@@ -70,6 +70,10 @@ pub(super) fn parse(words: &[u32]) -> Result<Vec<Instruction>> {
     let mut collector = Collector { offsets, instructions: Vec::new() };
     match parse_words(&kept, &mut collector) {
         Ok(()) => Ok(collector.instructions),
+        Err(ParseState::ConsumerStopRequested) => Err(Error::Malformed {
+            word: collector.offsets[collector.instructions.len()],
+            reason: "an id is zero".into(),
+        }),
         Err(state) => {
             let word = collector.offsets.get(collector.instructions.len()).copied().unwrap_or(0);
             // The parser's own positions count only the instructions that it was given.
@@ -152,6 +156,9 @@ impl Consumer for Collector {
     }
 
     fn consume_instruction(&mut self, inst: dr::Instruction) -> ParseAction {
+        if inst.result_id == Some(0) {
+            return ParseAction::Stop;
+        }
         self.instructions.push(Instruction {
             word: self.offsets[self.instructions.len()],
             op: inst.class.opcode,

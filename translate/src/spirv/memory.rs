@@ -142,9 +142,11 @@ impl<'b> Translator<'_, 'b> {
     }
 
     pub(super) fn access_chain(&mut self, inst: &Instruction, base: Pointer<'b>, first_index: usize) -> Result<bool> {
-        let pointer = inst
-            .ids(first_index)
-            .try_fold(base, |pointer, index| self.step(pointer, self.scalar(index, Class::Integer)?))?;
+        let pointer = inst.ids(first_index).try_fold(base, |pointer, index| {
+            let index = self.scalar(index, Class::Integer)?;
+            self.check_index(inst, &pointer.pointee, index);
+            self.step(pointer, index)
+        })?;
         self.define_item(inst, Item::Pointer(pointer))
     }
 

@@ -39,12 +39,12 @@ use rustc_hash::FxHashMap;
 use types::Ty;
 use usage::Usage;
 
-pub use crate::frontend::{MAX_INLINED_SIZE, MAX_NESTING, MAX_SHARED_SIZE, MAX_SOURCE_SIZE, MAX_VALUE_SIZE};
+use crate::limits::check_size;
 use crate::math::cooperative::Workspace;
-use crate::probe::{self, Probes};
+use crate::probe::Checks;
 use crate::shader::Modes;
 use crate::storage::{Place, Storage};
-use crate::{Builder, Error, Result, Shader, Stage, Type};
+use crate::{Builder, Error, Result, Shader, Stage, Type, frontend};
 
 #[derive(Clone, Copy, Debug, serde::Serialize)]
 pub struct Options<'a> {
@@ -59,62 +59,23 @@ pub struct Options<'a> {
 }
 
 pub fn translate(words: &[u32], options: &Options) -> Result<Shader> {
-    translate_with(words, options, Probes::default())
+    translate_with(words, options, Checks::Off)
 }
 
-pub fn translate_with(words: &[u32], options: &Options, probes: Probes) -> Result<Shader> {
-    let module = Module::parse(words, probes.prints)?;
+pub fn translate_with(words: &[u32], options: &Options, checks: Checks) -> Result<Shader> {
+    let module = Module::parse(words)?;
     let entry = module.entry_point(options.stage, options.entry_point)?;
-    let b = Builder::new(options.width);
-    if !probes.any() {
-        let modes = build(&b, &module, entry, options, probes, &DebugInfo::default())?;
-        return Shader::new(options.stage, b.finish(), modes);
-    }
-    b.pin_code();
-    let mut modes = build(&b, &module, entry, options, probes, &DebugInfo::read(words))?;
-    let function = probe::add(&b.finish(), options.stage, &mut modes, probes);
-    Shader::new(options.stage, function, modes)
+    let usage = Usage::of(&module, entry)?;
+    let probes = (checks == Checks::On || usage.prints).then_some(checks);
+    let debug = probes.map(|_| DebugInfo::read(words)).unwrap_or_default();
+    frontend::build(options.stage, options.width, probes, |b| {
+        Translator::new(b, &module, options, checks, &debug, &usage).run(entry)
+    })
 }
 
 /// The stage and the name of each entry point that could be translated.
 pub fn entry_points(words: &[u32]) -> Result<Vec<(Stage, String)>> {
-    Ok(Module::parse(words, false)?.named_entry_points().map(|(stage, name, _)| (stage, name.to_owned())).collect())
-}
-
-fn build(
-    b: &Builder,
-    module: &Module,
-    entry: &Instruction,
-    options: &Options,
-    probes: Probes,
-    debug: &DebugInfo,
-) -> Result<Modes> {
-    let mut translator = Translator {
-        b,
-        module,
-        options,
-        probes,
-        debug,
-        usage: &Usage::of(module, entry)?,
-        storage: Storage::new(b),
-        modes: Modes::default(),
-        types: FxHashMap::default(),
-        items: FxHashMap::default(),
-        products: FxHashMap::default(),
-        tables: FxHashMap::default(),
-        fast_math: FxHashMap::default(),
-        workspace: None,
-        nesting: 0,
-        spent: 0,
-    };
-    // Calls that multiply are refused before any of them is built.
-    check_size(translator.usage.inlined_instructions)?;
-    translator.declare_globals(entry)?;
-    translator.run_entry_point(entry)?;
-    if options.stage != Stage::Geometry {
-        translator.storage.finish();
-    }
-    Ok(translator.modes)
+    Ok(Module::parse(words)?.named_entry_points().map(|(stage, name, _)| (stage, name.to_owned())).collect())
 }
 
 /// Each file of this module adds the methods for one family of instructions.
@@ -122,7 +83,7 @@ struct Translator<'m, 'b> {
     b: &'b Builder,
     module: &'m Module,
     options: &'m Options<'m>,
-    probes: Probes,
+    checks: Checks,
     debug: &'m DebugInfo,
     usage: &'m Usage,
     storage: Storage<'b>,
@@ -141,7 +102,46 @@ struct Translator<'m, 'b> {
     spent: usize,
 }
 
-impl Translator<'_, '_> {
+impl<'m, 'b> Translator<'m, 'b> {
+    fn new(
+        b: &'b Builder,
+        module: &'m Module,
+        options: &'m Options,
+        checks: Checks,
+        debug: &'m DebugInfo,
+        usage: &'m Usage,
+    ) -> Self {
+        Self {
+            b,
+            module,
+            options,
+            checks,
+            debug,
+            usage,
+            storage: Storage::new(b),
+            modes: Modes::default(),
+            types: FxHashMap::default(),
+            items: FxHashMap::default(),
+            products: FxHashMap::default(),
+            tables: FxHashMap::default(),
+            fast_math: FxHashMap::default(),
+            workspace: None,
+            nesting: 0,
+            spent: 0,
+        }
+    }
+
+    fn run(mut self, entry: &Instruction) -> Result<Modes> {
+        // Calls that multiply are refused before any of them is built.
+        check_size(self.usage.inlined_instructions, 0)?;
+        self.declare_globals(entry)?;
+        self.run_entry_point(entry)?;
+        if self.options.stage != Stage::Geometry {
+            self.storage.finish();
+        }
+        Ok(self.modes)
+    }
+
     /// Translates an instruction that does not affect control flow.
     fn instruction(&mut self, inst: &Instruction) -> Result<()> {
         // Each family says whether the instruction was one of its own.
@@ -159,18 +159,11 @@ impl Translator<'_, '_> {
         if is_known { Ok(()) } else { Err(Error::Unsupported(format!("instruction Op{:?}", inst.op))) }
     }
 
-    /// Counts work against [`MAX_INLINED_SIZE`].
+    /// Counts work against [`crate::limits::MAX_INLINED_SIZE`].
     fn spend(&mut self, work: usize) -> Result<()> {
         self.spent = self.spent.saturating_add(work);
-        check_size(self.spent.max(self.b.size()))
+        check_size(self.spent.max(self.b.effort()), self.b.size())
     }
-}
-
-fn check_size(operations: usize) -> Result<()> {
-    if operations > MAX_INLINED_SIZE {
-        return Err(Error::TooLarge(format!("more than {MAX_INLINED_SIZE} operations after inlining")));
-    }
-    Ok(())
 }
 
 /// An error that [`Instruction::locate`] will give its place.

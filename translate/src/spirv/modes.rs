@@ -6,7 +6,7 @@ use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode as Mode, FPFastMathMode};
 use super::instruction::{Id, Instruction};
 use super::item::Class;
 use super::{Translator, require};
-use crate::frontend::MAX_INVOCATIONS;
+use crate::limits::MAX_INVOCATIONS;
 use crate::shader::{Domain, Spacing};
 use crate::{Error, Result, Stage, Type};
 

@@ -4,11 +4,13 @@ use rspirv::dr::Operand;
 use rspirv::spirv::{ExecutionModel, Op};
 use rustc_hash::FxHashMap;
 
-use super::debug::PRINTF_SET;
 use super::decoration::DecorationTable;
 use super::instruction::{self, Id, Instruction};
 use super::{malformed, require};
 use crate::{Result, Stage};
+
+/// The instruction set of `debugPrintfEXT`, and its number there.
+const PRINTF: (&str, u32) = ("NonSemantic.DebugPrintf", 1);
 
 #[derive(Default)]
 pub(super) struct Module {
@@ -21,7 +23,7 @@ pub(super) struct Module {
     sets: FxHashMap<Id, String>,
     functions: FxHashMap<Id, Function>,
     result_types: FxHashMap<Id, Id>,
-    keeps_prints: bool,
+    global_positions: FxHashMap<Id, usize>,
 }
 
 #[derive(Default)]
@@ -43,8 +45,8 @@ pub(super) struct Block {
 }
 
 impl Module {
-    pub fn parse(words: &[u32], keeps_prints: bool) -> Result<Self> {
-        let mut module = Self { keeps_prints, ..Self::default() };
+    pub fn parse(words: &[u32]) -> Result<Self> {
+        let mut module = Self::default();
         let mut instructions = instruction::parse(words)?.into_iter();
         while let Some(inst) = instructions.next() {
             match inst.op {
@@ -71,6 +73,7 @@ impl Module {
                 _ if module.is_non_semantic(&inst) => {}
                 _ => {
                     module.record_result(&inst)?;
+                    module.global_positions.insert(inst.result, module.globals.len());
                     module.globals.push(inst);
                 }
             }
@@ -106,6 +109,10 @@ impl Module {
         self.functions.get(&id).ok_or_else(|| malformed(format!("%{id} is not a function")))
     }
 
+    pub fn global(&self, id: Id) -> Option<&Instruction> {
+        self.global_positions.get(&id).map(|&position| &self.globals[position])
+    }
+
     /// The declared type of an id, or zero.
     pub fn type_of(&self, id: Id) -> Id {
         self.result_types.get(&id).copied().unwrap_or(0)
@@ -114,6 +121,10 @@ impl Module {
     /// The name of the set that an `OpExtInst` belongs to.
     pub fn set_of(&self, inst: &Instruction) -> Option<&str> {
         self.sets.get(&inst.id(0).ok().filter(|_| inst.op == Op::ExtInst)?).map(String::as_str)
+    }
+
+    pub fn is_print(&self, inst: &Instruction) -> bool {
+        self.set_of(inst).is_some_and(|set| inst.literal(1).is_ok_and(|number| (set, number) == PRINTF))
     }
 
     fn is_non_semantic(&self, inst: &Instruction) -> bool {
@@ -157,7 +168,7 @@ impl Module {
                 op if rspirv::grammar::reflect::is_block_terminator(op) => {
                     return Ok(Block { label, phis, body, merge, terminator: inst });
                 }
-                _ if self.keeps_prints && self.set_of(&inst) == Some(PRINTF_SET) => body.push(inst),
+                _ if self.is_print(&inst) => body.push(inst),
                 _ if self.is_non_semantic(&inst) => {}
                 _ => body.push(inst),
             }

@@ -40,7 +40,7 @@ impl Translator<'_, '_> {
             _ => (1, ty),
         };
         if let Kind::Image(ImageType { dimension: Dimension::Subpass, .. }) = image.kind {
-            let declaration = self.module.globals.iter().find(|inst| inst.result == image.id);
+            let declaration = self.module.global(image.id);
             let texel = self.ty(declaration.ok_or_else(|| malformed("the image has no type"))?.id(0)?)?;
             let first_index = self.module.decorations.of(variable).get(Decoration::InputAttachmentIndex);
             let is_float = texel.scalar()?.is_float();

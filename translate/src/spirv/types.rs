@@ -8,8 +8,9 @@ use smallvec::SmallVec;
 
 use super::decoration::Decorations;
 use super::instruction::{Id, Instruction};
-use super::{MAX_NESTING, MAX_VALUE_SIZE, Translator, malformed, require};
+use super::{Translator, malformed, require};
 use crate::frontend::ImageType;
+use crate::limits::{MAX_NESTING, MAX_VALUE_SIZE};
 use crate::math::cooperative::Extent;
 use crate::shader::Dimension;
 use crate::storage::Shape;

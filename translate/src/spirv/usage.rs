@@ -6,10 +6,10 @@ use rspirv::dr::Operand;
 use rspirv::spirv::{Decoration, Op, StorageClass};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::MAX_NESTING;
 use super::instruction::{Id, Instruction};
 use super::module::Module;
 use crate::Result;
+use crate::limits::MAX_NESTING;
 
 pub(super) struct Usage {
     /// Every id that the entry point refers to, however indirectly.
@@ -18,6 +18,7 @@ pub(super) struct Usage {
     pub constant_variables: BTreeMap<Id, Id>,
     /// Whether anything stores to a buffer or an image.
     pub writes_memory: bool,
+    pub prints: bool,
     /// How many instructions there are once every call is inlined.
     pub inlined_instructions: usize,
 }
@@ -29,6 +30,7 @@ impl Usage {
             ids: used_ids(module, entry, &code),
             constant_variables: constant_variables(module, &code),
             writes_memory: writes_memory(module, &code),
+            prints: code.iter().any(|inst| module.is_print(inst)),
             inlined_instructions: inlined_instructions(module, entry.id(1)?, 0, &mut FxHashMap::default())?,
         })
     }
@@ -66,7 +68,6 @@ fn inlined_instructions(module: &Module, id: Id, depth: usize, known: &mut FxHas
 }
 
 fn used_ids(module: &Module, entry: &Instruction, code: &[&Instruction]) -> FxHashSet<Id> {
-    let globals: FxHashMap<Id, &Instruction> = module.globals.iter().map(|inst| (inst.result, inst)).collect();
     let is_workgroup_size =
         |inst: &&Instruction| !inst.is_variable() && module.decorations.of(inst.result).has(Decoration::BuiltIn);
     let sizes = module.globals.iter().filter(is_workgroup_size);
@@ -75,7 +76,7 @@ fn used_ids(module: &Module, entry: &Instruction, code: &[&Instruction]) -> FxHa
         code.iter().copied().chain(&module.execution_modes).chain([entry]).chain(sizes).collect();
     while let Some(inst) = pending.pop() {
         let new = inst.ids(0).chain([inst.result_type]).filter(|&id| ids.insert(id));
-        pending.extend(new.filter_map(|id| globals.get(&id)));
+        pending.extend(new.filter_map(|id| module.global(id)));
     }
     ids
 }

@@ -5,19 +5,21 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::builder::Val;
+use crate::builder::{Builder, Val};
+use crate::error::Result;
 use crate::ir::{Block, Branch, Edge, End, File, Function, Label, Loop, Node, Op, Region, Type, Value, Values};
-use crate::passes::rewrite::{Copier, Rewrite, rewrite};
+use crate::limits::{self, MAX_JOINED_SCALARS};
+use crate::passes::rewrite::{Copier, Rewrite};
 
 /// Promotes each file whose indices are all constant, and each of up to `select_limit` registers: a dynamic index into
 /// those becomes compares and selects. Other files stay, and widening puts them in scratch memory.
-pub fn promote(function: &Function, select_limit: u32) -> Function {
-    rewrite(function, |copier| {
-        let (b, old) = (copier.b, copier.old);
-        let plan = Plan::new(&copier, select_limit);
-        let current = plan.slots.iter().map(|&(ty, _)| b.constant(ty, 0).value).collect();
-        Promote { copier, plan: &plan, current, undo: Vec::new() }.region(&old.body);
-    })
+pub fn promote(function: &Function, select_limit: u32) -> Result<Function> {
+    let b = Builder::replacing(function);
+    let copier = Copier::new(&b, function);
+    let plan = Plan::new(&copier, select_limit)?;
+    let current = plan.slots.iter().map(|&(ty, _)| b.constant(ty, 0).value).collect();
+    Promote { copier, plan: &plan, current, undo: Vec::new() }.region(&function.body);
+    Ok(b.finish())
 }
 
 /// One register, or one value that escapes its region.
@@ -33,12 +35,17 @@ struct Plan {
     block_writes: Vec<Vec<Slot>>,
     /// The same for each loop, by its address.
     loop_writes: FxHashMap<*const Loop, Vec<Slot>>,
+    /// How many exits lead to each block.
+    exits: Vec<usize>,
+    /// The slots, and each again for every edge that carries it.
+    cost: usize,
 }
 
 impl Plan {
-    fn new(copier: &Copier, select_limit: u32) -> Self {
+    fn new(copier: &Copier, select_limit: u32) -> Result<Self> {
         let old = copier.old;
-        let mut plan = Self { block_writes: vec![Vec::new(); old.label_count], ..Self::default() };
+        let (block_writes, exits) = (vec![Vec::new(); old.label_count], vec![0; old.label_count]);
+        let mut plan = Self { block_writes, exits, ..Self::default() };
         let mut is_indexed = vec![false; old.files.len()];
         let mut declared = Vec::new();
         old.body.for_each_value(&mut |value| match old[value].op {
@@ -48,12 +55,18 @@ impl Plan {
             _ => {}
         });
         for file in declared.into_iter().filter(|&file| !is_indexed[file.index()] || old[file].len <= select_limit) {
+            plan.spend(old[file].len as usize)?;
             plan.first_slot.insert(file, plan.slots.len());
             plan.slots.extend((0..old[file].len).map(|_| (old[file].ty, old[file].wide)));
         }
         plan.find_escaping(copier, &old.body, &[], &mut vec![false; old.insts.len()]);
-        plan.writes(old, &old.body, &[]);
-        plan
+        plan.writes(old, &old.body, &[])?;
+        Ok(plan)
+    }
+
+    fn spend(&mut self, slots: usize) -> Result<()> {
+        self.cost += slots;
+        limits::check(self.cost, MAX_JOINED_SCALARS, "scalars of variables pass through its branches and loops")
     }
 
     fn find_escaping(&mut self, copier: &Copier, region: &Region, params: &[Value], ended: &mut [bool]) {
@@ -93,7 +106,7 @@ impl Plan {
     }
 
     /// The slots written in a region, but for the files declared in it.
-    fn writes(&mut self, old: &Function, region: &Region, params: &[Value]) -> Vec<Slot> {
+    fn writes(&mut self, old: &Function, region: &Region, params: &[Value]) -> Result<Vec<Slot>> {
         let (mut written, mut local) = (Vec::new(), Vec::new());
         written.extend(params.iter().filter_map(|param| self.escaping.get(param)));
         for node in &region.nodes {
@@ -107,25 +120,33 @@ impl Plan {
                     _ => written.extend(self.escaping.get(value)),
                 },
                 Node::Block(block) => {
-                    let inside = self.writes(old, &block.body, &[]);
+                    let inside = self.writes(old, &block.body, &[])?;
+                    self.spend(inside.len() * self.exits[block.label.index()])?;
                     written.extend(&inside);
                     written.extend(block.results.iter().filter_map(|result| self.escaping.get(result)));
                     self.block_writes[block.label.index()] = inside;
                 }
             }
         }
-        if let End::Loop(repeated) = &region.end {
-            let inside = self.writes(old, &repeated.body, &repeated.params);
-            written.extend(&inside);
-            self.loop_writes.insert(&raw const **repeated, inside);
-        } else {
-            region.end.regions().iter().for_each(|arm| written.extend(self.writes(old, arm, &[])));
+        match &region.end {
+            End::Exit(label, _) => self.exits[label.index()] += 1,
+            End::Loop(repeated) => {
+                let inside = self.writes(old, &repeated.body, &repeated.params)?;
+                self.spend(inside.len() * 2)?;
+                written.extend(&inside);
+                self.loop_writes.insert(&raw const **repeated, inside);
+            }
+            end => {
+                for arm in end.regions() {
+                    written.extend(self.writes(old, arm, &[])?);
+                }
+            }
         }
         local.sort_unstable();
         written.sort_unstable();
         written.dedup();
         written.retain(|slot| local.binary_search(slot).is_err());
-        written
+        Ok(written)
     }
 }
 

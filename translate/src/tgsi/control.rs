@@ -7,8 +7,8 @@ use super::instruction::Instruction;
 use super::opcode::Opcode;
 use super::program::Statement;
 use super::scanner::Parsed;
-use crate::frontend::{MAX_INLINED_SIZE, MAX_NESTING};
 use crate::ir::Label;
+use crate::limits::{MAX_NESTING, check_size};
 use crate::{Stage, Type, Val};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -71,12 +71,11 @@ impl<'b> Translator<'_, 'b> {
         statements.iter().try_for_each(|statement| {
             let inst = &statement.inst;
             scope.spent.set(scope.spent.get() + 1);
-            if scope.spent.get().max(self.b.size()) > MAX_INLINED_SIZE {
-                return Err(inst.fault(format!("more than {MAX_INLINED_SIZE} operations after inlining")));
-            }
+            check_size(self.b.effort(), self.b.size().max(scope.spent.get())).map_err(|error| inst.fault(error))?;
             if outer.depth > MAX_NESTING {
                 return Err(inst.fault(format!("calls recurse, or nest more than {MAX_NESTING} deep")));
             }
+            self.note_line(inst);
             match inst.opcode {
                 Opcode::Flow(flow) => self.flow(statement, flow, scope),
                 _ => self.instruction(inst),

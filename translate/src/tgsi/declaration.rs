@@ -5,11 +5,19 @@ use std::ops::RangeInclusive;
 use super::instruction::{ALL_CHANNELS, Channels, File, mask};
 use super::scanner::{Fault, Parsed, Scanner};
 use super::texture::Target;
-use crate::frontend::MAX_VALUE_SIZE;
+use crate::limits::MAX_VALUE_SIZE;
 use crate::{Domain, Modes, Place, Spacing, Type};
 
-/// How many registers a file may have.
-const MAX_REGISTERS: u32 = MAX_VALUE_SIZE as u32 / 4;
+impl File {
+    /// How many registers it may have, counting each declaration of one. A file in a buffer has no limit.
+    pub fn max_registers(self) -> Option<u32> {
+        match self {
+            _ if self.has_two_dimensions() => None,
+            Self::Temporary | Self::Address | Self::Immediate => Some(MAX_VALUE_SIZE as u32 / 4),
+            _ => Some(1024),
+        }
+    }
+}
 
 pub(super) struct Declaration {
     pub at: usize,
@@ -39,9 +47,6 @@ impl Declaration {
     fn new(at: usize, file: File, range: RangeInclusive<u32>) -> Parsed<Self> {
         if range.is_empty() {
             return Err(Fault::new(at, "the range runs backwards"));
-        }
-        if *range.end() >= MAX_REGISTERS && !file.has_two_dimensions() {
-            return Err(Fault::new(at, format!("{} has more than {MAX_REGISTERS} registers", file.name())));
         }
         Ok(Self {
             at,

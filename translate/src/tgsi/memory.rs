@@ -99,7 +99,7 @@ impl<'b> Translator<'_, 'b> {
             Action::Barrier if self.program.stage == Stage::TessControl => b.barrier(),
             Action::Barrier => {
                 self.require_stage(inst, Stage::Compute)?;
-                b.workgroup_barrier(&self.modes);
+                b.checked_barrier(&self.modes, self.checks);
             }
             Action::Fence => {
                 let kinds = self.scalar(&sources[0], Type::I32, 0)?;
@@ -188,7 +188,7 @@ impl<'b> Translator<'_, 'b> {
         let number = output.index.offset as u32;
         let attachment = self.program.declarations_of(File::Output).find_map(|found| match &found.semantic {
             Some((name, first)) if output.file == File::Output && name == "COLOR" && found.range.contains(&number) => {
-                Some(first + (number - found.range.start()))
+                Some(first.saturating_add(number - found.range.start()))
             }
             _ => None,
         });

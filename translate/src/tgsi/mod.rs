@@ -25,12 +25,13 @@ pub use opcode::opcodes;
 use program::Program;
 use registers::Files;
 pub use resource::{MAX_RESOURCES, Resource, TARGET_SIZE_OFFSET};
-use scanner::{Fault, Parsed};
+use scanner::{Fault, Lines, Parsed};
 
-use crate::frontend::check_source_size;
+use crate::limits::check_source_size;
 use crate::math::packing::reinterpret;
+use crate::probe::{Checks, Line, Note};
 use crate::storage::Storage;
-use crate::{Builder, Modes, Result, Shader, Stage, Type};
+use crate::{Builder, Modes, Result, Shader, Stage, Type, frontend};
 
 /// What Gallium passes beside the text.
 #[derive(Clone, Copy, Debug, serde::Serialize)]
@@ -52,26 +53,21 @@ impl Default for Options {
 }
 
 pub fn translate(text: &str, options: &Options) -> Result<Shader> {
-    check_source_size(text.len())?;
-    // The offsets of faults hold for both texts.
-    let program = Program::parse(&text.to_ascii_uppercase()).map_err(|fault| fault.locate(text))?;
-    let b = Builder::new(options.width);
-    let modes = build(&b, &program, options).map_err(|fault| fault.locate(text))?;
-    Shader::new(program.stage, b.finish(), modes)
+    translate_with(text, options, Checks::Off)
 }
 
-fn build(b: &Builder, program: &Program, options: &Options) -> Parsed<Modes> {
-    let (modes, storage) = (program.modes(options)?, Storage::new(b));
-    let mut translator = Translator { b, program, options, modes, storage, files: Files::default() };
-    translator.declare()?;
-    translator.run_main()?;
-    if program.stage == Stage::Vertex {
-        translator.leave_window_space();
-    }
-    if program.stage != Stage::Geometry {
-        translator.storage.finish();
-    }
-    Ok(translator.modes)
+pub fn translate_with(text: &str, options: &Options, checks: Checks) -> Result<Shader> {
+    check_source_size(text.len())?;
+    // The offsets of faults hold for both texts.
+    let program = &Program::parse(&text.to_ascii_uppercase()).map_err(|fault| fault.locate(text))?;
+    let modes = program.modes(options).map_err(|fault| fault.locate(text))?;
+    let probes = (checks == Checks::On).then_some(checks);
+    let lines = probes.map(|_| Lines::of(text));
+    frontend::build(program.stage, options.width, probes, |b| {
+        let (storage, files) = (Storage::new(b), Files::default());
+        let translator = Translator { b, program, options, checks, lines, modes, storage, files };
+        translator.translate().map_err(|fault| fault.locate(text))
+    })
 }
 
 /// Each file of this module adds the methods for one family of instructions.
@@ -79,12 +75,34 @@ struct Translator<'p, 'b> {
     b: &'b Builder,
     program: &'p Program,
     options: &'p Options,
+    checks: Checks,
+    /// For the reports of checks.
+    lines: Option<Lines>,
     modes: Modes,
     storage: Storage<'b>,
     files: Files<'b>,
 }
 
 impl Translator<'_, '_> {
+    fn translate(mut self) -> Parsed<Modes> {
+        self.declare()?;
+        self.run_main()?;
+        if self.program.stage == Stage::Vertex {
+            self.leave_window_space();
+        }
+        if self.program.stage != Stage::Geometry {
+            self.storage.finish();
+        }
+        Ok(self.modes)
+    }
+
+    fn note_line(&self, inst: &Instruction) {
+        if let Some(lines) = &self.lines {
+            let line = Line { file: "TGSI".into(), number: lines.number(inst.at) as u32 };
+            self.b.note(Note::Line(Some(line)), &[]);
+        }
+    }
+
     fn require_stage(&self, inst: &Instruction, stage: Stage) -> Parsed<()> {
         if self.program.stage == stage {
             return Ok(());

@@ -8,7 +8,7 @@ use super::declaration::{Declaration, Properties};
 use super::instruction::{File, Instruction};
 use super::opcode::Opcode;
 use super::scanner::{Fault, Parsed, Scanner};
-use crate::frontend::{MAX_INVOCATIONS, MAX_NESTING, MAX_SHARED_SIZE};
+use crate::limits::{self, MAX_INVOCATIONS, MAX_NESTING, MAX_SHARED_SIZE, MAX_TGSI_INSTRUCTIONS};
 use crate::{Modes, Place, Stage};
 
 pub(super) struct Program {
@@ -16,13 +16,19 @@ pub(super) struct Program {
     /// Where the stage is named.
     at: usize,
     pub properties: Properties,
-    pub declarations: Vec<Declaration>,
+    declarations: BTreeMap<File, Declared>,
     pub main: Vec<Statement>,
     /// By the number of their `BGNSUB`.
     pub subroutines: BTreeMap<u32, Vec<Statement>>,
     /// The files in which an address may lead to any register.
     pub indexed_files: BTreeSet<File>,
     pub writes_memory: bool,
+}
+
+#[derive(Default)]
+struct Declared {
+    declarations: Vec<Declaration>,
+    registers: u32,
 }
 
 /// An instruction and, if it opens a construct, the parts of that.
@@ -65,7 +71,19 @@ impl Program {
     }
 
     pub fn declarations_of(&self, file: File) -> impl Iterator<Item = &Declaration> {
-        self.declarations.iter().filter(move |declaration| declaration.file == file)
+        self.declarations.get(&file).into_iter().flat_map(|declared| &declared.declarations)
+    }
+
+    fn declare(&mut self, declaration: Declaration) -> Parsed<()> {
+        let (file, first, last) = (declaration.file, *declaration.range.start(), *declaration.range.end());
+        let Some(limit) = file.max_registers() else { return Ok(()) };
+        let declared = self.declarations.entry(file).or_default();
+        if last >= limit || declared.registers + (last - first) >= limit {
+            return Err(Fault::new(declaration.at, format!("{} has more than {limit} registers", file.name())));
+        }
+        declared.registers += last - first + 1;
+        declared.declarations.push(declaration);
+        Ok(())
     }
 
     pub fn modes(&self, options: &Options) -> Parsed<Modes> {
@@ -136,9 +154,9 @@ impl Parser<'_> {
         let (s, program) = (&mut self.s, &mut self.program);
         while let Some(keyword) = s.try_word(|word| matches!(word, "DCL" | "IMM" | "PROPERTY").then_some(word)) {
             match keyword {
-                "DCL" => program.declarations.push(Declaration::parse(s)?),
+                "DCL" => program.declare(Declaration::parse(s)?)?,
                 "IMM" => {
-                    program.declarations.push(Declaration::parse_immediate(s, self.immediates)?);
+                    program.declare(Declaration::parse_immediate(s, self.immediates)?)?;
                     self.immediates += 1;
                 }
                 _ => program.properties.parse(s)?,
@@ -152,6 +170,8 @@ impl Parser<'_> {
         }
         let inst = Instruction::parse(s)?;
         self.instructions += 1;
+        limits::check(self.instructions as usize, MAX_TGSI_INSTRUCTIONS, "instructions")
+            .map_err(|error| inst.fault(error))?;
         program.writes_memory |= matches!(inst.opcode, Opcode::Memory(action) if action.writes());
         let indexed =
             inst.operands().filter(|operand| operand.index.address.is_some() && operand.index.array.is_none());

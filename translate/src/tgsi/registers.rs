@@ -10,6 +10,7 @@ use super::records::MAX_VERTICES;
 use super::resource::Resource;
 use super::scanner::{Fault, Parsed};
 use crate::math::packing::reinterpret;
+use crate::probe::{Array, Checks};
 use crate::storage::{Place, Shape};
 use crate::{Access, Buffer, Record, Type, Val, Vals, math};
 
@@ -150,7 +151,16 @@ impl<'b> Translator<'_, 'b> {
             (None, true) => return Err(operand.fault("belongs to a vertex, whose number must come first")),
             (Some(_), false) => return Err(operand.fault("belongs to no vertex, and so takes one index")),
         };
-        Ok(variable.register(vertex, self.index(index)?))
+        let (register, range) = (self.index(index)?, &variable.range);
+        if self.checks == Checks::On {
+            let array = match file {
+                File::Input | File::SystemValue => Array::Input,
+                File::Output => Array::Output,
+                _ => Array::Private,
+            };
+            self.b.check_index(array, register - *range.start(), range.end() - range.start() + 1);
+        }
+        Ok(variable.register(vertex, register))
     }
 
     /// Reads numbers of a type from a source. `elements` counts in those, so in pairs of channels for 64 bits.

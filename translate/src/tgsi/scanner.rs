@@ -19,10 +19,25 @@ impl Fault {
     }
 
     pub fn locate(self, text: &str) -> Error {
-        let before = text[..self.at].trim_start_matches(BYTE_ORDER_MARK).replace("\r\n", "\n");
-        let lines = before.split(['\n', '\r']);
-        let column = lines.clone().next_back().unwrap_or_default().chars().count() + 1;
-        Error::MalformedText { line: lines.count(), column, reason: self.reason }
+        let lines = Lines::of(&text[..self.at]);
+        let line = lines.number(self.at);
+        let column = text[lines.0[line - 1]..self.at].trim_start_matches(BYTE_ORDER_MARK).chars().count() + 1;
+        Error::MalformedText { line, column, reason: self.reason }
+    }
+}
+
+/// The byte at which each line of a text starts.
+pub(super) struct Lines(Vec<usize>);
+
+impl Lines {
+    pub fn of(text: &str) -> Self {
+        let ends = text.match_indices(['\n', '\r']).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
+        Self([0].into_iter().chain(ends.map(|(at, _)| at + 1)).collect())
+    }
+
+    /// Counts from one.
+    pub fn number(&self, at: usize) -> usize {
+        self.0.partition_point(|&start| start <= at)
     }
 }
 

@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::mask_bits;
 use crate::builder::{Buffer, Builder, Val, Var};
+use crate::error::Result;
 use crate::ir::{Access, End, Function, Inst, Node, Op, Region, Type, Value};
+use crate::limits::{self, MAX_VALUES_AT_BARRIERS};
 use crate::passes::rewrite::{Copier, Rewrite, rewrite};
 
 /// Where a subgroup resumes once it has ended.
@@ -46,7 +48,7 @@ impl Builder {
 }
 
 /// Gives nothing for a function with no subgroups that take turns.
-pub fn cut(function: &Function) -> Option<Function> {
+pub fn cut(function: &Function) -> Result<Option<Function>> {
     let mut lives = Lives {
         function,
         now: 0,
@@ -54,16 +56,18 @@ pub fn cut(function: &Function) -> Option<Function> {
         spans: FxHashMap::default(),
         in_scope: Vec::new(),
         barriers: Vec::new(),
+        held: 0,
         parts: FxHashMap::default(),
     };
     lives.region(&function.body, &[]);
-    lives.started.then(|| {
+    limits::check(lives.held, MAX_VALUES_AT_BARRIERS, "values are in scope at its barriers")?;
+    Ok(lives.started.then(|| {
         rewrite(function, |copier| {
             let Copier { b, old, .. } = copier;
             b.pin_code();
             Cut { copier, lives: &lives, slots: FxHashMap::default(), saved_point: None, points: 0 }.region(&old.body);
         })
-    })
+    }))
 }
 
 /// When each value after the `Resume` is defined and last needed, counting in program order.
@@ -75,6 +79,8 @@ struct Lives<'f> {
     in_scope: Vec<Value>,
     /// The time of each barrier, and the values in scope there.
     barriers: Vec<(usize, Vec<Value>)>,
+    /// How many values that makes. Past the limit, no more barriers are kept.
+    held: usize,
     /// The parts of each instruction with several results. They count as defined with it.
     parts: FxHashMap<Value, Vec<Value>>,
 }
@@ -125,7 +131,12 @@ impl Lives<'_> {
         self.uses(&inst.args);
         match inst.op {
             Op::Resume { .. } => self.started = true,
-            Op::Barrier => self.barriers.push((self.now, self.in_scope.clone())),
+            Op::Barrier => {
+                self.held += self.in_scope.len();
+                if self.held <= MAX_VALUES_AT_BARRIERS {
+                    self.barriers.push((self.now, self.in_scope.clone()));
+                }
+            }
             Op::Part(_) => {
                 let whole = inst.args[0];
                 self.parts.entry(whole).or_default().push(value);
@@ -213,7 +224,7 @@ impl<'a> Cut<'a, '_> {
         crossing.sort_unstable_by_key(|&value| (std::cmp::Reverse(size(value)), value));
         crossing.dedup();
         let frame_size = crossing.iter().map(|&value| size(value)).sum::<u32>().next_multiple_of(64);
-        let frame = b.scratch(frame_size * subgroups) + (subgroup * frame_size).resize(Type::I64);
+        let frame = b.scratch(frame_size.saturating_mul(subgroups)) + (subgroup * frame_size).resize(Type::I64);
         let mut offset = 0;
         for value in crossing {
             self.slots.insert(value, Slot { frame, offset, var: b.zeroed_var(old[value].ty, old[value].wide) });

@@ -61,10 +61,11 @@ impl Case {
     }
 
     fn check(&self, cpu: Cpu, tier: Tier) -> Result<()> {
-        match (translate(&self.words, &self.script), &self.script.error) {
-            (Ok(shader), None) => self.script.check(&shader, &run::dispatch(&shader, cpu, tier, &self.script)?),
+        let run = |shader: Shader| Ok((run::dispatch(&shader, cpu, tier, &self.script)?, shader));
+        match (translate(&self.words, &self.script).map_err(anyhow::Error::from).and_then(run), &self.script.error) {
+            (Ok((buffers, shader)), None) => self.script.check(&shader, &buffers),
             (Err(error), Some(expected)) if error.to_string().contains(expected) => Ok(()),
-            (Err(error), _) => Err(error.into()),
+            (Err(error), _) => Err(error),
             (Ok(_), Some(expected)) => bail!("the shader was accepted, but should give `{expected}`"),
         }
     }

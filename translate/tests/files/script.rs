@@ -10,7 +10,7 @@
 //! | `buffer BINDING VALUES` | Appends to a buffer. One that is only expected starts as zeros |
 //! | `expect BINDING VALUES` | Appends to what the buffer must hold afterwards |
 //! | `uses TEXT`, `lacks TEXT` | Whether this is in the debug form of the shader's intrinsics and modes |
-//! | `error TEXT` | The translation must fail, with this in its message |
+//! | `error TEXT` | Translating or compiling must fail, with this in its message |
 //!
 //! Among values, a type (`u8`, `u16`, `u32`, `u64`, `f16`, `f32`, `f64`) holds for the rest of the line, and `u32`
 //! until then. Integers may be negative or hexadecimal. `A..B` counts up to before `B`, `V*N` repeats, and `~E`

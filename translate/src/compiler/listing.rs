@@ -1,10 +1,9 @@
 //! A function as it is at each step to machine code, for people and other tools to read.
 
-use inkwell::targets::FileType;
-
 use crate::ir::Function;
+use crate::llvm::{self, Output};
 use crate::widen::Shaped;
-use crate::{Cpu, DebugFlags, Result, llvm};
+use crate::{Cpu, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -19,13 +18,13 @@ pub enum Form {
 impl Form {
     /// `name` labels the code.
     pub fn of(self, name: &str, function: &Function, cpu: Cpu) -> Result<Vec<u8>> {
-        let shaped = Shaped::new(function);
-        let file = match self {
+        let shaped = Shaped::new(function)?;
+        let output = match self {
             Self::Ir => return Ok(format!("{name}:\n{shaped}").into_bytes()),
-            Self::Llvm => None,
-            Self::Assembly => Some(FileType::Assembly),
-            Self::Object => Some(FileType::Object),
+            Self::Llvm => Output::Ir,
+            Self::Assembly => Output::Assembly,
+            Self::Object => Output::Object,
         };
-        llvm::generate(name, &shaped.widen(), cpu, DebugFlags::empty(), file)
+        llvm::generate(name, &shaped.widen()?, cpu, output)
     }
 }

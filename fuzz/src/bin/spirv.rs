@@ -1,10 +1,12 @@
-//! The SPIR-V front end and the scalar passes, with and without probes.
+//! The SPIR-V front end, the probes, the passes and widening.
 #![no_main]
 
-use scoria_translate::probe::Probes;
+use scoria_fuzz::{compile, mutate, translate_spirv};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    for probes in [Probes::default(), Probes { checks: true, prints: true }] {
-        scoria_fuzz::translate_spirv(bytes, probes);
-    }
+    translate_spirv(bytes).iter().for_each(compile);
+});
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, room: usize, seed: u32| {
+    mutate::with(mutate::spirv, data, size, room, seed)
 });

@@ -1,8 +1,12 @@
-//! The TGSI front end and the scalar passes.
+//! The TGSI front end, the probes, the passes and widening.
 #![no_main]
 
-use scoria_translate::tgsi;
+use scoria_fuzz::{compile, mutate, translate_tgsi};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    _ = tgsi::translate(text, &tgsi::Options::default());
+    translate_tgsi(text).iter().for_each(compile);
+});
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, room: usize, seed: u32| {
+    mutate::with(mutate::tgsi, data, size, room, seed)
 });

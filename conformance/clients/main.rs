@@ -52,8 +52,8 @@ impl Arguments {
         outcome.with_context(|| format!("on {device} (see {})", directory.display()))
     }
 
-    /// Prints the client's row, and fails if its result is wrong.
-    fn compare(&self, client: &Client) -> Result<()> {
+    /// Prints the client's row and gives its speed-up, if it is timed. Fails if its result is wrong.
+    fn compare(&self, client: &Client) -> Result<Option<f64>> {
         let ours = self.run(client, "Scoria", scoria_tests::driver::manifest());
         let peer = match client.peer {
             Peer::Lavapipe => Some(self.lavapipe.clone()),
@@ -65,9 +65,10 @@ impl Arguments {
         let times = times.map(|outcome| outcome.and_then(|outcome| outcome.milliseconds));
         let verdict = ours.and_then(|ours| ours.evidence.judge(theirs?.map(|theirs| theirs.evidence)));
         let [scoria, lavapipe] = times.map(|time| time.map_or("-".into(), |time| format!("{time:.1}")));
-        let ratio = times[0].zip(times[1]).map_or("-".into(), |(ours, theirs)| format!("{:.2}x", theirs / ours));
+        let speed_up = times[0].zip(times[1]).map(|(ours, theirs)| theirs / ours);
+        let ratio = speed_up.map_or("-".into(), |ratio| format!("{ratio:.2}x"));
         print_row([client.name, client.work, &scoria, &lavapipe, &ratio, verdict.as_deref().unwrap_or("FAILED")]);
-        verdict.map(drop).context(client.name)
+        verdict.map(|_| speed_up).context(client.name)
     }
 }
 
@@ -80,7 +81,17 @@ fn main() -> Result<()> {
     print_row(["Client", "Work", "Scoria ms", "lavapipe ms", "Speed-up", "Check"]);
     print_row(["---", "---", "---:", "---:", "---:", "---"]);
     let chosen = CLIENTS.iter().filter(|client| arguments.includes(client));
-    let failures = Vec::from_iter(chosen.filter_map(|client| arguments.compare(client).err()));
+    let (mut logarithms, mut failures) = (Vec::new(), Vec::new());
+    for client in chosen {
+        match arguments.compare(client) {
+            Ok(speed_up) => logarithms.extend(speed_up.map(f64::ln)),
+            Err(failure) => failures.push(failure),
+        }
+    }
+    if let count @ 1.. = logarithms.len() {
+        let mean = (logarithms.iter().sum::<f64>() / count as f64).exp();
+        println!("\nSpeed-up over lavapipe, geometric mean of {count}: {mean:.2}x");
+    }
     failures.iter().for_each(|failure| eprintln!("\n{failure:#}"));
     ensure!(failures.is_empty(), "{} of the clients failed", failures.len());
     Ok(())

@@ -20,11 +20,13 @@ const ALL: &[&dyn Workload] = &[
     &flat::present::Present,
     &flat::paths::Paths,
     &flat::video::Video,
+    &flat::cards::Cards,
     &geometry::triangles::FINE,
     &geometry::skinning::Skinning,
     &geometry::draws::SCENE,
     &geometry::terrain::Terrain,
     &geometry::plot::Plot,
+    &geometry::voxels::Voxels,
     &shading::pbr::Pbr,
     &shading::deferred::Deferred,
     &shading::march::March,
@@ -35,6 +37,7 @@ const ALL: &[&dyn Workload] = &[
     &shading::foliage::Foliage,
     &shading::volume::Volume,
     &shading::occlusion::Occlusion,
+    &shading::antialias::Antialias,
     &transfer::copy::BufferCopy,
     &transfer::image_copy::ImageCopy,
     &transfer::mipmaps::Mipmaps,
@@ -56,6 +59,8 @@ const ALL: &[&dyn Workload] = &[
     &compute::sparse::Sparse,
     &compute::convolution::Convolution,
     &compute::culling::Culling,
+    &compute::softmax::Softmax,
+    &compute::transpose::Transpose,
 ];
 
 /// Scenes whose large size has ten times as much of one thing. They stay out of the mean.

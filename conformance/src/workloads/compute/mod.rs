@@ -12,5 +12,7 @@ pub mod nbody;
 pub mod saxpy;
 pub mod scan;
 pub mod sgemm;
+pub mod softmax;
 pub mod sort;
 pub mod sparse;
+pub mod transpose;

@@ -6,3 +6,4 @@ pub mod plot;
 pub mod skinning;
 pub mod terrain;
 pub mod triangles;
+pub mod voxels;

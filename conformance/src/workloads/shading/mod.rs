@@ -1,6 +1,7 @@
 //! Work that is bound by fragment shaders and textures.
 
 pub mod anisotropic;
+pub mod antialias;
 pub mod bindless;
 pub mod deferred;
 pub mod foliage;

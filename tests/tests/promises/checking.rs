@@ -2,11 +2,11 @@
 
 use ash::vk;
 use scoria_tests::shader::Source;
-use scoria_tests::{Binding, sampler_info};
+use scoria_tests::{Binding, Pass, Subpass, sampler_info};
 
 use crate::support::child::isolated;
 use crate::support::listener::{TIERS, listen};
-use crate::support::scene::draw_and_check;
+use crate::support::scene::{FULL_SCREEN, draw_and_check};
 use crate::support::{RGBA8, unvalidated};
 
 const CHECK: (&str, &str) = ("SCORIA_DEBUG", "check");
@@ -108,6 +108,28 @@ fn an_image_past_its_array_has_no_descriptor_and_helpers_are_not_reported() {
         let expected =
             format!("the fragment shader of \"sky\", pixel (2, 1): set 0, binding 1, index 2 {NO_DESCRIPTOR}");
         assert_eq!(listener.fill(fragment, &bindings), (Ok(()), vec![expected]));
+    });
+}
+
+#[test]
+fn only_an_input_attachment_with_no_descriptor_is_reported() {
+    let fragment = "
+        layout(binding = 0, input_attachment_index = 0) uniform subpassInput written;
+        layout(binding = 1, input_attachment_index = 1) uniform subpassInput missing;
+        layout(location = 0) out vec4 result;
+        void main() { result = subpassLoad(written) + subpassLoad(missing); }";
+    listen(CHECK, |listener, gpu| {
+        let images = [(); 3].map(|()| gpu.image(RGBA8, [1, 1]).build());
+        let attachments = images.each_ref().map(|image| image.loaded());
+        let subpasses = [Subpass { inputs: vec![0, 1], colors: vec![2], ..Subpass::default() }];
+        let pass = Pass::builder(&attachments).subpasses(&subpasses).build();
+        let null = Binding::image(vk::DescriptorType::INPUT_ATTACHMENT, vk::ImageView::null(), vk::Sampler::null());
+        let pipeline = pass.pipeline(FULL_SCREEN, fragment).bindings(&[images[0].input(), null]).build();
+        let pipeline = listener.named(pipeline, c"light");
+        let commands = gpu.record(|commands| commands.pass(&pass, |c| c.bind(&pipeline).draw(3, 1, 0, 0)));
+        let expected =
+            format!("the fragment shader of \"light\", pixel (0, 0): set 0, binding 1, index 0 {NO_DESCRIPTOR}");
+        assert_eq!(listener.run(commands.handle), (Ok(()), vec![expected]));
     });
 }
 

@@ -46,7 +46,7 @@ impl<'a> Rewrite<'a> for Prober<'a, '_> {
             Op::Load(run) => Some((Action::Read, run.bytes(), run.access)),
             Op::Store(run) => Some((Action::Write, run.bytes(), run.access)),
             Op::Atomic(_, access) => Some((Action::Atomic, inst.ty.bytes(), *access)),
-            Op::Intrinsic(Intrinsic::Image(access)) if access.dimension != Dimension::Subpass => {
+            Op::Intrinsic(Intrinsic::Image(access)) => {
                 let args = self.vals(&inst.args);
                 self.check_image(access, &args);
                 None
@@ -143,7 +143,8 @@ impl<'a> Prober<'a, '_> {
         }
     }
 
-    /// A sampler has a meaning for every coordinate, so only the other instructions can miss the image.
+    /// A sampler has a meaning for every coordinate, and an input attachment takes none, so only the other
+    /// instructions can miss the image.
     fn check_image(&mut self, access: &ImageAccess, args: &[Val<'a>]) {
         let (b, &ImageAccess { action, dimension, arrayed, multisampled, .. }) = (self.copier.b, access);
         let given = |operand| access.operand(args, operand).map_or(b.u32(0), Val::to_bits);
@@ -151,8 +152,8 @@ impl<'a> Prober<'a, '_> {
         let element = Element { binding: access.image, index };
         let query = Request::new(ImageType { dimension, arrayed, multisampled }, element, None);
         let mut sized = query.clone();
-        let is_at_texel =
-            matches!(action, ImageAction::Fetch | ImageAction::Read | ImageAction::Write | ImageAction::Atomic(_));
+        let is_at_texel = dimension != Dimension::Subpass
+            && matches!(action, ImageAction::Fetch | ImageAction::Read | ImageAction::Write | ImageAction::Atomic(_));
         if is_at_texel && (action == ImageAction::Fetch || access.operands.contains(&Operand::Lod)) {
             sized.add(Operand::Lod, level);
         }

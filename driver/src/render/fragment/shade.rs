@@ -2,7 +2,7 @@
 
 use std::mem::offset_of;
 
-use scoria_translate::{BuiltIn, Dimension, Interpolation, Intrinsic, Place, Slot, Type, Val, Vals, Var};
+use scoria_translate::{BuiltIn, Dimension, ImageAction, Interpolation, Intrinsic, Place, Slot, Type, Val, Vals, Var};
 use smallvec::smallvec;
 
 use super::blend;
@@ -146,7 +146,9 @@ impl<'b> Invocation<'_, 'b> {
                 self.keep(|_| b.bool(false));
                 smallvec![]
             }
-            Intrinsic::Image(ref access) if access.dimension == Dimension::Subpass => {
+            Intrinsic::Image(ref access)
+                if access.dimension == Dimension::Subpass && access.action != ImageAction::Size =>
+            {
                 inputs::read(&self.inputs, access, args, || resources.lower(intrinsic, args))
             }
             _ => resources.lower(intrinsic, args),

@@ -119,7 +119,7 @@ fn eight_threads_soak_with_no_deadlock_and_no_growth() {
         // A compile that is still running adds to a round's figures, so the least of several are compared.
         let least = |rounds: &[Usage], part: fn(&Usage) -> usize| rounds.iter().map(part).min().unwrap();
         let growth = |part| least(&usages[7..], part).saturating_sub(least(&usages[2..5], part));
-        assert!(growth(|usage| usage.heap) < 2048 && growth(|usage| usage.resident) < 16 * 1024);
+        assert!(growth(|usage| usage.heap) < 512 && growth(|usage| usage.resident) < 16 * 1024);
         for (sender, thread) in threads {
             drop(sender);
             thread.join().unwrap();

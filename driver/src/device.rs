@@ -7,7 +7,7 @@ use fearless_simd::Level;
 use scoria_translate::{Builder, Compiler, DebugFlags, DiskCache, Kernel, Key};
 
 use crate::pool::Pool;
-use crate::variants::Variants;
+use crate::shader::Variants;
 use crate::{Monitor, ResourceTable, Result, Settings};
 
 /// Lanes in a subgroup, on every CPU, unless a compute shader is translated for another width.

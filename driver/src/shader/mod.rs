@@ -1,15 +1,16 @@
 //! A translated shader, what it uses, and the code that has been made from it.
 
 mod traits;
+mod variants;
 
 use std::sync::Arc;
 
 use scoria_translate::{Compiler, Key, MemoryCache, cache, spirv, tgsi};
 
 pub(crate) use self::traits::{Traits, Varying};
+pub(crate) use self::variants::{Compiled, Variants};
 use crate::compute::Contention;
 use crate::monitor::Probe;
-use crate::variants::Variants;
 use crate::{Bindings, Device, FloatMode, PipelineLayout, ResourceKey, ResourceUses, Result};
 
 /// Past this many variants, a shader's new ones suit any bindings.

@@ -8,7 +8,7 @@ use rustix::event::{PollFd, PollFlags, poll};
 use rustix::thread::futex;
 use rustix::time::Timespec;
 
-use crate::shared_file::SharedFile;
+use crate::memory::SharedFile;
 use crate::{Error, Result};
 
 /// The longest sleep on a timeline, after which the sleeper checks that it is still wanted.

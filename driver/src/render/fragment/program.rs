@@ -8,7 +8,7 @@ use scoria_translate::{Access, Buffer, Builder, DebugFlags, Kernel, Type};
 
 use super::pixels::{Layout, Pixels};
 use super::{FragmentCall, FragmentKey, shade};
-use crate::variants::{Compiled, Variants};
+use crate::shader::{Compiled, Variants};
 use crate::{Device, Resources, Result, SUBGROUP_SIZE, Shader};
 
 /// Whole blocks that a program shades before it gets a second kernel for them.

@@ -1,12 +1,14 @@
 //! Device memory, and the place in it that a buffer or an image is bound to.
 
+mod shared_file;
+
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use memmap2::{Advice, MmapMut};
 
-use crate::shared_file::SharedFile;
+pub(crate) use self::shared_file::SharedFile;
 use crate::{Error, Result};
 
 /// What the offset of a buffer or an image in its memory should be a multiple of.

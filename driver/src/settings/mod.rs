@@ -1,5 +1,7 @@
 //! What a user can set through the environment.
 
+mod identity;
+
 use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::PathBuf;
@@ -7,6 +9,7 @@ use std::time::Duration;
 
 use scoria_translate::{Cpu, DebugFlags, Tier};
 
+pub use self::identity::Identity;
 use crate::{Error, Result};
 
 const MAX_THREADS: usize = 1024;

@@ -2,7 +2,7 @@
 
 use ash::vk::{self, PhysicalDeviceType as Type};
 
-use crate::settings::choose;
+use super::choose;
 use crate::{Error, Result};
 
 const SETTING: &str = "SCORIA_REPORT_AS";

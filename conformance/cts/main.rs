@@ -17,7 +17,7 @@ use crate::selection::Selection;
 #[derive(Parser)]
 #[command(version)]
 struct Arguments {
-    /// The CTS's deqp-vk program, built from https://github.com/KhronosGroup/VK-GL-CTS
+    /// The CTS's deqp-vk program, built from Khronos's VK-GL-CTS
     #[arg(long, value_name = "PROGRAM")]
     deqp_vk: PathBuf,
     #[command(flatten)]
